@@ -1,0 +1,1 @@
+"""Model-evaluation reports in which R checks every number that Python computes."""

@@ -1,0 +1,103 @@
+"""Every option, declared once. The command line, config files and Python keywords all read this class."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from reportgen.options import values as v
+from reportgen.texts import LANGUAGES
+
+
+def option(topic: str, parse: v.Parser, placeholder: str, purpose: str, default: Any = None) -> Any:
+    metadata = {"topic": topic, "parse": parse, "placeholder": placeholder, "purpose": purpose}
+    return field(default=default, metadata=metadata)
+
+
+def repeatable(topic: str, parse: v.Parser, placeholder: str, purpose: str, default: tuple[Any, ...] = ()) -> Any:
+    return option(topic, v.several(parse), placeholder, f"{purpose} Repeatable.", default)
+
+
+def one_of(topic: str, allowed: tuple[str, ...], purpose: str, default: str | None = None) -> Any:
+    return option(topic, v.choice(*allowed), "|".join(allowed), purpose, default)
+
+
+COLUMNS, FILES, MEANING, ROWS, SETTINGS = "Columns", "Files", "Meaning", "Rows", "Settings"
+DECISIONS, UNCERTAINTY, CHECKS, LOOK = "Decisions", "Uncertainty", "Checks", "Look"
+
+
+@dataclass(frozen=True)
+class Options:
+    truth: str | None = option(COLUMNS, v.text, "COL", "The observed class or value.")
+    score: tuple[str, ...] = repeatable(
+        COLUMNS, v.text, "COL", "One model's score. With more classes, a pattern such as 'rf_*', where * is the class."
+    )
+    predicted: tuple[str, ...] = repeatable(COLUMNS, v.text, "COL", "One model's predicted class or value.")
+    quantile: tuple[tuple[float, str], ...] = repeatable(COLUMNS, v.quantile, "TAU=COL", "A predicted quantile.")
+    interval: tuple[tuple[float, str, str], ...] = repeatable(
+        COLUMNS, v.interval, "LEVEL=LOW,HIGH", "The bounds of a prediction interval."
+    )
+
+    sheet: str | None = option(FILES, v.text, "NAME", "The sheet of a workbook.")
+    truth_file: Any = option(FILES, v.path_or_table, "FILE", "A second file that holds the truth; needs --id.")
+    id: str | None = option(FILES, v.text, "COL", "The key that joins the two files.")
+    encoding: str | None = option(FILES, v.text, "NAME", "The encoding of a text file, such as cp1250.")
+    decimal: str | None = one_of(FILES, ("point", "comma"), "The decimal mark, where the file leaves it open.")
+
+    task: str | None = one_of(MEANING, ("binary", "multiclass", "ordinal", "regression"), "The kind of prediction.")
+    positive: str | None = option(MEANING, v.text, "LABEL", "The class that a binary score is for.")
+    levels: tuple[str, ...] | None = option(MEANING, v.listed, "A,B,C", "The classes in order; implies ordinal.")
+    score_kind: str | None = one_of(
+        MEANING, ("probability", "score", "confidence"), "What a score is; confidence is for the predicted class."
+    )
+    lower_is_positive: bool = option(MEANING, v.flag, "", "Low scores mean the positive class.", False)
+
+    weight: str | None = option(ROWS, v.text, "COL", "A sampling weight.")
+    count: str | None = option(ROWS, v.text, "COL", "The number of cases that a row stands for.")
+    by: tuple[str, ...] = repeatable(ROWS, v.text, "COL", "Also give each measure for each value of this column.")
+    cluster: str | None = option(ROWS, v.text, "COL", "Rows that depend on each other; intervals resample them whole.")
+
+    measures: tuple[str, ...] | None = option(SETTINGS, v.listed, "ID,ID", "Compute only these measures.")
+    threshold: float | None = option(SETTINGS, v.number, "C", "A score at or above C is predicted positive.")
+    beta: tuple[float, ...] = repeatable(SETTINGS, v.positive, "B", "The beta of F-beta.", (0.5, 2.0))
+    tolerance: tuple[float, ...] = repeatable(SETTINGS, v.not_negative, "D", "Give the share of errors up to D.")
+    bins: int = option(SETTINGS, v.whole(1, 1000), "N", "Equal bins of the calibration error.", 10)
+    max_fpr: float | None = option(SETTINGS, v.positive_share, "F", "Give the partial AUC up to this rate.")
+    kappa_weights: Path | None = option(SETTINGS, v.path, "FILE", "A table of disagreement weights between classes.")
+
+    budget: v.Budget | None = option(DECISIONS, v.budget, "N", "The most alerts: a count, or a share such as 3%.")
+    min_recall: float | None = option(DECISIONS, v.share, "R", "The least recall that a threshold must reach.")
+    min_precision: float | None = option(DECISIONS, v.share, "P", "The least precision.")
+    min_specificity: float | None = option(DECISIONS, v.share, "S", "The least specificity.")
+    cost_fp: float | None = option(DECISIONS, v.not_negative, "X", "The cost of a false positive.")
+    cost_fn: float | None = option(DECISIONS, v.not_negative, "Y", "The cost of a false negative.")
+    cost_over: float | None = option(DECISIONS, v.positive, "X", "The cost of overestimating by one unit.")
+    cost_under: float | None = option(DECISIONS, v.positive, "Y", "The cost of underestimating by one unit.")
+    prevalence: tuple[float, ...] = repeatable(DECISIONS, v.inner_share, "P", "Give precision at this prevalence.")
+    select_on: Any = option(DECISIONS, v.path_or_table, "FILE", "Choose the threshold on this other data.")
+
+    intervals: bool = option(UNCERTAINTY, v.flag, "", "Give confidence intervals.", True)
+    confidence: float = option(UNCERTAINTY, v.inner_share, "LEVEL", "The level of the intervals.", 0.95)
+    auc_interval: str = one_of(UNCERTAINTY, ("score", "delong"), "The interval of the AUC.", "score")
+    replicates: int = option(UNCERTAINTY, v.whole(100, 100_000), "N", "Bootstrap replicates.", 1000)
+    seed: int = option(UNCERTAINTY, v.whole(0, 2**53), "N", "The seed of the bootstrap and of samples.", 1)
+
+    require: tuple[v.Condition, ...] = repeatable(CHECKS, v.condition, "RULE", "Exit 1 unless, say, 'roc_auc>=0.8'.")
+    r: bool = option(CHECKS, v.flag, "", "Have R compute every value again.", False)
+    r_rows: float = option(CHECKS, v.row_limit, "N|all", "Beyond this many rows, R checks a sample.", 2_000_000)
+    r_timeout: float = option(CHECKS, v.positive, "SECONDS", "How long R may take over one step.", 300.0)
+    against: Any = option(CHECKS, v.path_or_table, "VALUES", "Compare with your own R values (CSV, JSON or RDS).")
+    r_script: Path | None = option(CHECKS, v.path, "S.R", "Run your R code on the rows; compare and show its output.")
+
+    lang: str | None = one_of(LOOK, LANGUAGES, "The language of the report; en unless a saved result has another.")
+    title: str | None = option(LOOK, v.text, "TEXT", "The title of the report.")
+    author: str | None = option(LOOK, v.text, "TEXT", "Who made it.")
+    notes: str | None = option(LOOK, v.text, "TEXT", "Notes on intended use, for the first page.")
+    paper: str | None = one_of(LOOK, ("A4", "Letter"), "The page size; A4 unless a saved result has another.")
+    logo: Path | None = option(LOOK, v.path, "FILE", "A PNG, JPEG or SVG logo.")
+    css: Path | None = option(LOOK, v.path, "FILE", "A style sheet applied after ours.")
+    templates: Path | None = option(LOOK, v.path, "DIR", "Templates that override ours, block by block.")
+
+    @property
+    def selects_threshold(self) -> bool:
+        goals = (self.budget, self.min_recall, self.min_precision, self.min_specificity, self.cost_fp)
+        return any(goal is not None for goal in goals)

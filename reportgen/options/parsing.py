@@ -1,0 +1,99 @@
+"""From what users give, as keywords or a config file, to valid options, and back to settings for the audit trail."""
+
+import dataclasses
+import difflib
+import math
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.options import values
+from reportgen.options.declared import Options
+
+FIELDS = {declared.name: declared for declared in dataclasses.fields(Options)}
+FILE_OPTIONS = [name for name, it in FIELDS.items() if it.metadata["parse"] in (values.path, values.path_or_table)]
+_PAIRS = (("cost_fp", "cost_fn"), ("cost_over", "cost_under"), ("truth_file", "id"))
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    near = difflib.get_close_matches(name, list(known), n=1)
+    return f" Did you mean {near[0]!r}?" if near else ""
+
+
+def parse_options(given: Mapping[str, Any], **defaults: Any) -> Options:
+    """What is given wins over its `config` file, which wins over the defaults. None means not given."""
+    given = {name: value for name, value in given.items() if value is not None}
+    stored = read_config(Path(given.pop("config"))) if "config" in given else {}
+    options = Options(**(defaults | stored | {name: _parse(name, value) for name, value in given.items()}))
+    for first, second in (*_PAIRS, *(pair[::-1] for pair in _PAIRS)):
+        if getattr(options, first) is not None and getattr(options, second) is None:
+            raise InputError(f"{flag_of(first)} needs {flag_of(second)} too. Give both.")
+    if options.cost_fp == 0 and options.cost_fn == 0:
+        raise InputError("--cost-fp and --cost-fn are both 0, so every threshold costs the same. Raise one.")
+    if options.select_on is not None and not options.selects_threshold:
+        raise InputError("--select-on has no goal to choose by. Add --budget, a floor such as --min-recall, or costs.")
+    return options
+
+
+def _parse(name: str, value: Any) -> Any:
+    if name not in FIELDS:
+        raise InputError(f"There is no option {name!r}.{suggestion(name, FIELDS)}")
+    try:
+        return FIELDS[name].metadata["parse"](value)
+    except (ValueError, TypeError) as error:
+        shown = value[0] if isinstance(value, list | tuple) and len(value) == 1 else value
+        problem = error if isinstance(error, ValueError) else "has the wrong type"
+        raise InputError(f"{flag_of(name)} {problem}; found {shown!r:.200}.") from None
+
+
+def read_config(file: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(file.read_text("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read the config {file}: {error.strerror}. Check the path.") from None
+    except ValueError as error:
+        raise InputError(f"{file} is not TOML in UTF-8: {error}. Write one `name = value` a line.") from None
+    parsed: dict[str, Any] = {}
+    for key, value in table.items():
+        name = key.replace("-", "_")
+        if name == "r_script":
+            raise InputError(f"{file}: a config cannot name code to run. Pass --r-script on the command line.")
+        if name in ("no_r", "no_intervals") and isinstance(value, bool):
+            name, value = name.removeprefix("no_"), not value
+        try:
+            parsed[name] = _parse(name, value)
+        except InputError as error:
+            raise InputError(f"{file}: {error}") from None
+        if name in FILE_OPTIONS and isinstance(parsed[name], Path):
+            parsed[name] = file.parent / parsed[name]  # the config works from any folder
+    return parsed
+
+
+def input_files(options: Options) -> list[Path]:
+    return [value for name in FILE_OPTIONS if isinstance(value := getattr(options, name), Path)]
+
+
+def settings_of(options: Options) -> dict[str, Any]:
+    """The options in force, as JSON. A file keeps only its name: a result gets shared, and must not lead to files."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return [plain(one) for one in value]
+        if isinstance(value, Path):
+            return value.name
+        if isinstance(value, values.Budget | values.Condition):
+            return str(value)
+        if isinstance(value, str | int | float):
+            return "all" if value == math.inf else value
+        return type(value).__name__
+
+    in_force = {name: getattr(options, name) for name in FIELDS}
+    return {
+        name: plain(it) for name, it in in_force.items() if it is not None and not (isinstance(it, tuple) and not it)
+    }

@@ -1,0 +1,163 @@
+"""Parsers for option values. Each takes what a person types, or its natural Python or TOML form."""
+
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Parser = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Budget:
+    amount: float
+    is_share: bool
+
+    def alerts(self, cases: float) -> float:
+        return self.amount * cases if self.is_share else self.amount
+
+    def __str__(self) -> str:
+        return f"{self.amount * 100:.12g}%" if self.is_share else f"{self.amount:.15g}"
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One `--require`, such as `sensitivity[at=b].low>=0.75`."""
+
+    text: str
+    id: str
+    filters: tuple[tuple[str, str], ...]
+    part: str
+    operator: str
+    bound: float
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def text(value: Any) -> str:
+    if value is None or (isinstance(value, Iterable) and not isinstance(value, str)):
+        raise ValueError("must be one piece of text")
+    return str(value)
+
+
+def flag(value: Any) -> bool:
+    if value not in (True, False):
+        raise ValueError("must be true or false")
+    return bool(value)
+
+
+def path(value: Any) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError("must be a path")
+    return Path(value).expanduser()
+
+
+def path_or_table(value: Any) -> Any:
+    return path(value) if isinstance(value, str | os.PathLike) else value
+
+
+def choice(*allowed: str) -> Parser:
+    def parse(value: Any) -> str:
+        spelling = {name.casefold(): name for name in allowed}.get(str(value).casefold())
+        if spelling is None:
+            raise ValueError(f"must be one of {', '.join(allowed)}")
+        return spelling
+
+    return parse
+
+
+def number(value: Any) -> float:
+    typed = str(value).strip()
+    try:
+        parsed = float(typed[:-1].strip() + "e-2") if typed.endswith("%") else float(typed)
+    except ValueError:
+        raise ValueError("must be a number, written with a decimal point") from None
+    if not math.isfinite(parsed):
+        raise ValueError("must be a finite number")
+    return parsed
+
+
+def _number_where(holds: Callable[[float], bool], wanted: str) -> Callable[[Any], float]:
+    def parse(value: Any) -> float:
+        if not holds(parsed := number(value)):
+            raise ValueError(f"must be {wanted}")
+        return parsed
+
+    return parse
+
+
+positive = _number_where(lambda x: x > 0, "above 0")
+not_negative = _number_where(lambda x: x >= 0, "0 or more")
+share = _number_where(lambda x: 0 <= x <= 1, "from 0 to 1, or a percentage such as 80%")
+positive_share = _number_where(lambda x: 0 < x <= 1, "above 0 and at most 1, or a percentage such as 10%")
+inner_share = _number_where(lambda x: 0 < x < 1, "between 0 and 1, or a percentage such as 90%")
+
+
+def whole(low: int, high: int) -> Parser:
+    parse = _number_where(lambda x: x.is_integer() and low <= x <= high, f"a whole number from {low:,} to {high:,}")
+    return lambda value: int(parse(value))
+
+
+def row_limit(value: Any) -> float:
+    return math.inf if value == "all" else whole(100, 10**12)(value)
+
+
+def budget(value: Any) -> Budget:
+    if str(value).strip().endswith("%"):
+        return Budget(share(value), is_share=True)
+    if 0 < (alerts := not_negative(value)) < 1:
+        raise ValueError(f"must be a number of alerts, or a share written as a percentage ({alerts * 100:g}%)")
+    return Budget(alerts, is_share=False)
+
+
+def listed(value: Any) -> tuple[str, ...]:
+    names = tuple(text(name).strip() for name in (value.split(",") if isinstance(value, str) else value))
+    if not names or "" in names or len(set(names)) < len(names):
+        raise ValueError("must be different names, separated by commas")
+    return names
+
+
+def several(parse: Parser) -> Parser:
+    def parse_each(value: Any) -> tuple[Any, ...]:
+        if isinstance(value, Mapping):
+            value = value.items()
+        values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        return tuple(dict.fromkeys(parse(one) for one in values))
+
+    return parse_each
+
+
+def _level_and_rest(value: Any, example: str) -> tuple[float, Any]:
+    parts = value.split("=", 1) if isinstance(value, str) else value
+    if not isinstance(parts, list | tuple) or len(parts) != 2:
+        raise ValueError(f"must look like {example}")
+    return inner_share(parts[0]), parts[1]
+
+
+def quantile(value: Any) -> tuple[float, str]:
+    tau, column = _level_and_rest(value, "0.9=q90")
+    return tau, text(column)
+
+
+def interval(value: Any) -> tuple[float, str, str]:
+    level, columns = _level_and_rest(value, "0.8=low,high")
+    if len(bounds := listed(columns)) != 2:
+        raise ValueError("must look like 0.8=low,high")
+    return level, bounds[0], bounds[1]
+
+
+def condition(value: Any) -> Condition:
+    typed = text(value).strip()
+    match = re.fullmatch(r"(\w+)(?:\[(.*)\])?(?:\.(value|low|high|p_value))?\s*(>=|<=|==|>|<)\s*([^<>=]+)", typed)
+    if not match:
+        raise ValueError("must look like 'roc_auc>=0.8' or 'roc_auc.low>=0.75', in quotes")
+    measure, inside, part, operator, bound = match.groups()
+    pieces = re.split(r",\s*(?=(?:at|model|group|versus)=)", inside) if inside else []
+    filters = tuple((name.strip(), wanted.strip()) for name, _, wanted in (piece.partition("=") for piece in pieces))
+    if any(name not in ("at", "model", "group", "versus") or not wanted for name, wanted in filters):
+        raise ValueError("must hold only at=, model=, group= or versus= in its brackets")
+    return Condition(typed, measure, filters, part or "value", operator, number(bound))

@@ -1,0 +1,108 @@
+"""Validated predictions. Reading makes them, and no later stage checks its input again.
+
+Every array has one entry per row, every number is finite, and every weight and count is above 0.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.texts import Message
+
+Task: TypeAlias = Literal["binary", "multiclass", "ordinal", "regression"]
+Floats: TypeAlias = NDArray[np.float64]
+Codes: TypeAlias = NDArray[np.integer[Any]]  # positions in a tuple of labels, in a narrow integer type
+Selection: TypeAlias = slice | NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    score: Floats | None = None  # binary: for the positive class, as given even when lower is positive
+    class_scores: tuple[Floats, ...] = ()  # more classes: one column for each of `classes`, in their order
+    is_probability: bool = False  # of `score` or `class_scores`
+    label: Codes | None = None  # the file's own predicted class
+    confidence: Floats | None = None  # more classes and no `class_scores`: the probability of `label`
+    point: Floats | None = None  # regression
+    quantiles: Mapping[float, Floats] = field(default_factory=dict)  # by rising tau
+    intervals: Mapping[float, tuple[Floats, Floats]] = field(default_factory=dict)  # by rising level
+
+    def take(self, rows: Selection) -> "Model":
+        return Model(
+            self.name,
+            _take(self.score, rows),
+            tuple(column[rows] for column in self.class_scores),
+            self.is_probability,
+            _take(self.label, rows),
+            _take(self.confidence, rows),
+            _take(self.point, rows),
+            {tau: column[rows] for tau, column in self.quantiles.items()},
+            {level: (low[rows], high[rows]) for level, (low, high) in self.intervals.items()},
+        )
+
+    def columns(self) -> list[NDArray[Any]]:
+        single = [self.score, self.label, self.confidence, self.point]
+        bounds = [bound for pair in self.intervals.values() for bound in pair]
+        return [*(it for it in single if it is not None), *self.class_scores, *self.quantiles.values(), *bounds]
+
+
+@dataclass(frozen=True)
+class Grouping:
+    column: str
+    labels: tuple[str, ...]
+    codes: Codes
+
+
+@dataclass(frozen=True)
+class Predictions:
+    task: Task
+    truth: NDArray[Any]  # codes into `classes`, or floats for regression
+    classes: tuple[str, ...]  # binary: (negative, positive); otherwise in level order; regression: empty
+    models: tuple[Model, ...]
+    weight: Floats | None = None
+    count: Floats | None = None
+    groupings: tuple[Grouping, ...] = ()
+    cluster: Codes | None = None
+    kappa_weights: Floats | None = None  # disagreement by (observed, predicted) class, 0 on the diagonal
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: Selection) -> "Predictions":
+        return replace(
+            self,
+            truth=self.truth[rows],
+            models=tuple(model.take(rows) for model in self.models),
+            weight=_take(self.weight, rows),
+            count=_take(self.count, rows),
+            groupings=tuple(replace(grouping, codes=grouping.codes[rows]) for grouping in self.groupings),
+            cluster=_take(self.cluster, rows),
+        )
+
+
+@dataclass(frozen=True)
+class Source:
+    """One input of the run, for the audit trail."""
+
+    role: str  # predictions, or the option that named it: truth_file, select_on, kappa_weights, against, r_script
+    name: str  # a file's name without its folder, or the kind of table
+    sha256: str | None  # None for a table in memory
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The predictions, and what was understood on the way to them."""
+
+    predictions: Predictions
+    sources: tuple[Source, ...]
+    columns: dict[str, list[str]]  # the file's columns by role: truth, score, predicted, quantile, weight, by, ...
+    rows_left_out: int = 0
+    notes: tuple[Message, ...] = ()  # merged labels, rows left out by column, conversions, why this task and class
+    selection: Predictions | None = None  # from --select-on: the same classes and models, other rows
+
+
+def _take(column: NDArray[Any] | None, rows: Selection) -> NDArray[Any] | None:
+    return None if column is None else column[rows]

@@ -1,0 +1,83 @@
+"""The few kinds of block that every format can show. They hold plain text, and each template escapes it."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, TypeAlias
+
+Tone: TypeAlias = Literal["plain", "good", "warning", "bad", "quiet"]
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: ClassVar[str] = "heading"
+    text: str
+    anchor: str
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    kind: ClassVar[str] = "paragraph"
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    kind: ClassVar[str] = "bullets"
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: ClassVar[str] = "notice"
+    tone: Tone
+    title: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    numeric: bool = False
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar[str] = "table"
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str  # unique in the document, and safe as a file name
+    svg: str
+    alt: str
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One image, or two side by side."""
+
+    kind: ClassVar[str] = "figure"
+    images: tuple[Image, ...]
+    caption: str
+
+
+Block: TypeAlias = Heading | Paragraph | Bullets | Notice | Table | Figure
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    language: str
+    blocks: tuple[Block, ...]

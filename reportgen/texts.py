@@ -1,0 +1,93 @@
+"""Words and numbers in the reader's language. The words are in templates/texts/<language>/*.toml."""
+
+import math
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from reportgen.resources import resource_folder
+
+LANGUAGES = ("en", "es")
+
+
+@dataclass(frozen=True)
+class Message:
+    """A sentence that is not yet in any language, so that a saved result can be shown in either.
+
+    Saved results hold these keys: a released key keeps its name and its fields.
+    """
+
+    key: str
+    fields: dict[str, str | int | float] = field(default_factory=dict)
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    """Every text of one language, by dotted key."""
+    files = sorted((resource_folder("templates") / "texts" / language).glob("*.toml"))
+    return {key: text for file in files for key, text in _flatten(tomllib.loads(file.read_text("utf-8")))}
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, entry in table.items():
+        if isinstance(entry, dict):
+            yield from _flatten(entry, f"{prefix}{name}.")
+        else:
+            yield prefix + name, entry
+
+
+@dataclass(frozen=True)
+class Texts:
+    language: str = "en"
+
+    def __call__(self, key: str, /, **fields: str | float) -> str:
+        """Only our own text is a format string. Users' text goes in as a field, and stays text."""
+        shown = {name: value if isinstance(value, str) else self.brief(value) for name, value in fields.items()}
+        return catalogue(self.language)[key].format_map(shown)
+
+    def say(self, message: Message) -> str:
+        return self(message.key, **message.fields)
+
+    def number(self, value: float, digits: int = 3) -> str:
+        """At least `digits` decimals under 10, fewer above; a tiny value never shows as 0, nor a near 1 as 1."""
+        size = abs(value)
+        if size and not 1e-4 <= size < 1e15:
+            return self._localise(f"{value:.{digits - 1}e}")
+        leading = math.floor(math.log10(size)) if size else 0
+        decimals = max(digits, digits - 2 - leading) if leading < 1 else max(0, digits - leading)
+        while size < 1 and round(size, decimals) == 1 and decimals < 12:
+            decimals += 1
+        return self._localise(f"{value + 0.0:,.{decimals}f}")
+
+    def brief(self, value: float, digits: int = 4) -> str:
+        """For running text and counts: like `number`, without trailing zeros."""
+        if abs(value) < 1e15 and value == int(value):
+            return self._localise(f"{int(value):,}")
+        shown = self.number(value, digits)
+        return shown.rstrip("0").rstrip(self.decimal_mark) if self.decimal_mark in shown and "e" not in shown else shown
+
+    def exact(self, value: float) -> str:
+        """Every digit, for a threshold that someone will copy into a rule."""
+        return self._localise(repr(float(value) + 0.0).removesuffix(".0"))
+
+    def percent(self, share: float) -> str:
+        percent = 100 * share
+        near_whole = 99.5 <= percent < 100
+        figure = self.brief(math.floor(percent * 100) / 100 if near_whole else float(f"{percent:.3g}"))
+        return figure + ("\N{NO-BREAK SPACE}%" if self.language == "es" else "%")
+
+    @property
+    def decimal_mark(self) -> str:
+        return self._localise(".")
+
+    def _localise(self, english: str) -> str:
+        return english.translate(_symbols(self.language))
+
+
+@cache
+def _symbols(language: str) -> dict[int, str]:
+    from babel.numbers import get_decimal_symbol, get_group_symbol
+
+    return {ord("."): get_decimal_symbol(language), ord(","): get_group_symbol(language)}
