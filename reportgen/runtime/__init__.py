@@ -1,0 +1,1 @@
+"""What reportgen needs beyond pip: R in worker processes, and Pango for PDFs."""

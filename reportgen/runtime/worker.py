@@ -1,0 +1,193 @@
+"""The script that holds R. It runs under whichever Python has rpy2, so it imports nothing from reportgen.
+
+It forks at once. The child embeds R and answers the pool. The parent, the keeper, only waits to clean up: R may be
+stuck in C code and the pool may be killed outright, so neither can be trusted to do that.
+
+Messages are pickles. The pool sends the set-up, then (function, request, job) for each task, and each message is
+answered by (None, value) or (kind of failure, message).
+"""
+
+import ctypes
+import os
+import pickle
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+KEEPER_SIGNALS = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGCHLD, signal.SIGALRM}
+
+# Every entry gives list(value), or the error's message as a string.
+BRIDGE = r"""
+local({
+  reference <- new.env(parent = globalenv())
+  job <- NULL
+  job_file <- ""
+  from_json <- function(text) jsonlite::fromJSON(text, simplifyVector = FALSE)
+  guarded <- function(f) function(...) tryCatch(list(f(...)), error = function(e) conditionMessage(e))
+  declared <- function(name) get(name, envir = reference, mode = "function", inherits = FALSE)
+
+  read_columns <- function(file, layout) {
+    connection <- file(file, "rb", raw = TRUE)
+    on.exit(close(connection))
+    lapply(layout, function(column) readBin(connection, column$type, column$length))
+  }
+
+  lapply(FUN = guarded, list(
+    start = function(sources, preload) {
+      for (file in sources) source(file, local = reference, encoding = "UTF-8")
+      # A missing package fails the tasks that need it, not the others.
+      for (package in preload) requireNamespace(package, quietly = TRUE)
+    },
+    versions = function(packages) {
+      installed <- Filter(function(package) nzchar(system.file(package = package)), packages)
+      sapply(installed, function(package) utils::packageDescription(package)$Version, simplify = FALSE) |>
+        c(R = as.character(getRversion()))
+    },
+    call = function(name, request, file = "", settings, layout) {
+      if (file != job_file) {
+        job <<- NULL
+        job_file <<- ""
+        if (nzchar(file)) {
+          settings <- from_json(settings)
+          columns <- read_columns(file, from_json(layout))
+          job <<- declared("open_job")(settings, columns)
+          job_file <<- file
+        }
+      }
+      request <- from_json(request)
+      declared(name)(job, request)
+    }
+  ))
+})
+"""
+
+
+class EmbeddedR:
+    def __init__(self, private: bool) -> None:
+        import rpy2.situation
+
+        # rpy2 starts two whole R processes only to learn R's environment variables. For the private R they are set.
+        if private:
+            rpy2.situation.r_ld_library_path_from_subprocess = lambda home: ""
+        from rpy2 import rinterface
+
+        if private:
+            rinterface._setrenvvars = lambda actions: None
+        rinterface.embedded.set_initoptions(("reportgen", "--vanilla", "--no-echo", "--no-readline"))
+        # Without rpy2's callbacks R prints to the null device, and quit() really quits. A stack limit of 0 keeps R's
+        # own, which turns endless recursion into an error.
+        rinterface.initr(interactive=False, _want_setcallbacks=False, _c_stack_limit=0)
+        self.api = rinterface
+        bridge = rinterface.evalr(BRIDGE)
+        self.entries = dict(zip(bridge.names, bridge, strict=True))
+
+    def run(self, entry: str, *arguments: str | list[str]) -> Any:
+        texts = (self.api.StrSexpVector([each] if isinstance(each, str) else each) for each in arguments)
+        outcome = self.entries[entry](*texts)
+        if outcome.typeof == self.api.RTYPES.STRSXP:
+            raise RuntimeError(" ".join(outcome))
+        return self.to_python(outcome[0])
+
+    def versions(self, packages: list[str]) -> dict[str, str]:
+        from importlib.metadata import version
+
+        return {name: text for name, (text,) in self.run("versions", packages).items()} | {"rpy2": version("rpy2")}
+
+    def to_python(self, value: Any) -> Any:
+        match self.api.RTYPES(value.typeof).name:
+            case "NILSXP":
+                return None
+            case "VECSXP":
+                items = [self.to_python(item) for item in value]
+                return items if value.names is self.api.NULL else dict(zip(value.names, items, strict=True))
+            case "REALSXP" | "INTSXP":
+                numbers = self.api.baseenv["as.double"](value)  # also flattens a matrix, and turns NA into a NaN
+                return numbers.memoryview().tolist() if len(numbers) else []
+            case "LGLSXP":
+                return [None if item is self.api.NA_Logical else bool(item) for item in value]
+            case "STRSXP":
+                return [None if item is self.api.NA_Character else item for item in value]
+            case other:
+                raise TypeError(f"the answer holds a value of R type {other}, not only lists and plain vectors")
+
+
+def serve(channel: int) -> None:
+    os.set_inheritable(channel, False)  # a program that R starts must not keep a dead worker's channel open
+    with os.fdopen(channel, "rb") as incoming, os.fdopen(os.dup(channel), "wb") as outgoing:
+
+        def answer(failure: str | None, value: Any) -> None:
+            pickle.dump((failure, value), outgoing, protocol=5)
+            outgoing.flush()
+
+        private, sources, preload = pickle.load(incoming)
+        try:
+            r = EmbeddedR(private)
+        except Exception as error:
+            return answer("missing", str(error))
+        entry, arguments = "start", (sources, preload)
+        while True:
+            try:
+                value = r.versions(*arguments) if entry == "versions" else r.run(entry, *arguments)
+            except Exception as error:
+                answer("error", str(error))
+            else:
+                answer(None, value)
+            entry, arguments = pickle.load(incoming)
+
+
+def keep(worker: int, pool: int, folder: str) -> None:
+    """Wait until the worker ends, the pool asks or the pool's process is gone; then leave nothing behind."""
+    signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
+    ended = False
+    while not ended and os.getppid() == pool and signal.sigwait(KEEPER_SIGNALS) in (signal.SIGALRM, signal.SIGCHLD):
+        ended = os.waitpid(worker, os.WNOHANG)[0] == worker
+    doomed = adopted() if ended else [worker]
+    while doomed:  # each death hands this process the orphans, even those that left the process group
+        for process in doomed:
+            os.kill(process, signal.SIGKILL)
+            os.waitpid(process, 0)
+        doomed = adopted()
+    if os.getppid() != pool:
+        import shutil
+
+        shutil.rmtree(folder, ignore_errors=True)
+    os.killpg(0, signal.SIGKILL)  # where orphans cannot be adopted, the group is what there is
+
+
+def adopted() -> list[int]:
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        return []
+    children = []
+    for status in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if int((status / "stat").read_bytes().rpartition(b")")[2].split()[1]) == os.getpid():
+                children.append(int(status.name))
+    return children
+
+
+def linux_process_option(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
+
+
+def main(channel: int, pool: int, folder: str) -> None:
+    signal.pthread_sigmask(signal.SIG_BLOCK, KEEPER_SIGNALS)
+    signal.signal(signal.SIGCHLD, lambda *_: None)  # an ignored SIGCHLD would be inherited and never arrive
+    linux_process_option(PR_SET_CHILD_SUBREAPER, 1)
+    if worker := os.fork():
+        os.close(channel)
+        keep(worker, pool, folder)
+    else:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        linux_process_option(PR_SET_PDEATHSIG, signal.SIGKILL)
+        serve(channel)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3])
