@@ -1,0 +1,88 @@
+"""Write the example files beside this script. Every row is predicted by a model that was fitted without it."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression, QuantileRegressor
+from sklearn.model_selection import KFold, PredefinedSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+SEED = 0
+FOLDS = 5
+LOGISTIC = make_pipeline(StandardScaler(), LogisticRegression())
+
+
+def fold_numbers(rows):
+    folds = np.empty(rows, dtype=int)
+    for number, (_, held_out) in enumerate(KFold(FOLDS, shuffle=True, random_state=SEED).split(folds), start=1):
+        folds[held_out] = number
+    return folds
+
+
+def held_out(model, features, truth, method="predict_proba"):
+    return cross_val_predict(model, features, truth, cv=PredefinedSplit(fold_numbers(len(truth))), method=method)
+
+
+def with_probabilities(table, probabilities, classes):
+    return table.assign(**{f"prob_{name}": column for name, column in zip(classes, probabilities.T, strict=True)})
+
+
+def binary():
+    features, benign = datasets.load_breast_cancer(return_X_y=True, as_frame=True)
+    malignant = 1 - benign
+    # With all thirty measurements the model is nearly perfect, and its curves show little.
+    features = features[["mean texture", "mean smoothness", "mean compactness", "mean symmetry"]]
+    scores = held_out(LOGISTIC, features, malignant)[:, 1]
+    return pd.DataFrame({"y_true": malignant, "y_score": scores, "fold": fold_numbers(len(scores))})
+
+
+def diabetes():
+    return datasets.load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+
+
+def two_models():
+    features, progression = diabetes()
+    fast = (progression > 200).astype(int)
+    forest = RandomForestClassifier(300, min_samples_leaf=5, random_state=SEED)
+    return pd.DataFrame(
+        {
+            "y_true": fast,
+            "logistic": held_out(LOGISTIC, features, fast)[:, 1],
+            "forest": held_out(forest, features, fast)[:, 1],
+            "age_group": pd.cut(features["age"], [0, 44, 59, np.inf], labels=["19-44", "45-59", "60+"]),
+        }
+    )
+
+
+def multiclass():
+    features, cultivar = datasets.load_wine(return_X_y=True, as_frame=True)
+    classes = np.array(["A", "B", "C"])
+    probabilities = held_out(LOGISTIC, features[["alcohol", "malic_acid", "ash"]], cultivar)
+    return with_probabilities(pd.DataFrame({"y_true": classes[cultivar]}), probabilities, classes)
+
+
+def ordinal():
+    features, progression = diabetes()
+    levels = np.array(["low", "mid", "high"])
+    level = np.digitize(progression, [100, 200], right=True)
+    probabilities = held_out(LOGISTIC, features, level)
+    table = pd.DataFrame({"y_true": levels[level], "y_pred": levels[probabilities.argmax(axis=1)]})
+    return with_probabilities(table, probabilities, levels)
+
+
+def regression():
+    features, progression = diabetes()
+    models = {"y_pred": LinearRegression()} | {
+        f"q{percent}": QuantileRegressor(quantile=percent / 100, alpha=0) for percent in (10, 50, 90)
+    }
+    predictions = {name: held_out(model, features, progression, "predict") for name, model in models.items()}
+    return pd.DataFrame({"y_true": progression, **predictions})
+
+
+if __name__ == "__main__":
+    for make in (binary, two_models, multiclass, ordinal, regression):
+        make().to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)
