@@ -108,6 +108,10 @@ class RPool:
         """The versions of R, rpy2 and those of reportgen's R packages that are installed."""
         return self._enqueue(_Task(("versions", (list(R_PACKAGES),))))
 
+    def load(self, package: str) -> Future[None]:
+        """Load an R package's namespace in one worker, to see that it works."""
+        return self._enqueue(_Task(("load", (package,))))
+
     def close(self) -> None:
         """Stop at once. Unfinished tasks fail."""
         self._stop(RFailure("error", "R was stopped before it answered."))

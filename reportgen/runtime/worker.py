@@ -46,6 +46,10 @@ local({
       sapply(installed, function(package) utils::packageDescription(package)$Version, simplify = FALSE) |>
         c(R = as.character(getRversion()))
     },
+    load = function(package) {
+      loadNamespace(package)
+      NULL
+    },
     call = function(name, request, file = "", settings, layout) {
       if (file != job_file) {
         job <<- NULL
