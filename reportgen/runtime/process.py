@@ -106,6 +106,9 @@ def _environment(r: RInstallation, folder: Path) -> dict[str, str]:
         "LANGUAGE": "en",
         "NO_COLOR": "1",
         "TMPDIR": str(folder),
+        # From its small default heap, R collects garbage again and again while it loads packages.
+        "R_NSIZE": "3M",
+        "R_VSIZE": "128M",
         # The pool spreads work over processes, and one thread sums in one order on every machine.
         **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"),
     }

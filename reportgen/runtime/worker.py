@@ -3,7 +3,7 @@
 It forks at once. The child embeds R and answers the pool. The parent, the keeper, only waits to clean up: R may be
 stuck in C code and the pool may be killed outright, so neither can be trusted to do that.
 
-Messages are pickles. The pool sends the set-up, then (function, request, job) for each task, and each message is
+Messages are pickles. The pool sends the set-up, then (entry of BRIDGE, arguments) for each task, and each message is
 answered by (None, value) or (kind of failure, message).
 """
 
@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
-KEEPER_SIGNALS = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGCHLD, signal.SIGALRM}
+KEEPER_SIGNALS = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGALRM}
 
 # Every entry gives list(value), or the error's message as a string.
 BRIDGE = r"""
@@ -134,7 +134,7 @@ def serve(channel: int) -> None:
         entry, arguments = "start", (sources, preload)
         while True:
             try:
-                value = r.versions(*arguments) if entry == "versions" else r.run(entry, *arguments)
+                value = r.versions(arguments[0]) if entry == "versions" else r.run(entry, *arguments)
             except Exception as error:
                 answer("error", str(error))
             else:
@@ -143,12 +143,11 @@ def serve(channel: int) -> None:
 
 
 def keep(worker: int, pool: int, folder: str) -> None:
-    """Wait until the worker ends, the pool asks or the pool's process is gone; then leave nothing behind."""
+    """Wait until the pool asks or its process is gone; then leave nothing behind."""
     signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
-    ended = False
-    while not ended and os.getppid() == pool and signal.sigwait(KEEPER_SIGNALS) in (signal.SIGALRM, signal.SIGCHLD):
-        ended = os.waitpid(worker, os.WNOHANG)[0] == worker
-    doomed = adopted() if ended else [worker]
+    while os.getppid() == pool and signal.sigwait(KEEPER_SIGNALS) == signal.SIGALRM:
+        pass
+    doomed = [worker]
     while doomed:  # each death hands this process the orphans, even those that left the process group
         for process in doomed:
             os.kill(process, signal.SIGKILL)
@@ -164,7 +163,7 @@ def keep(worker: int, pool: int, folder: str) -> None:
 def adopted() -> list[int]:
     try:
         os.waitpid(-1, os.WNOHANG)
-    except ChildProcessError:
+    except ChildProcessError:  # the usual case, which needs no search
         return []
     children = []
     for status in Path("/proc").glob("[0-9]*"):
@@ -181,13 +180,12 @@ def linux_process_option(option: int, value: int) -> None:
 
 def main(channel: int, pool: int, folder: str) -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, KEEPER_SIGNALS)
-    signal.signal(signal.SIGCHLD, lambda *_: None)  # an ignored SIGCHLD would be inherited and never arrive
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # were it inherited as ignored, no child could be waited for
     linux_process_option(PR_SET_CHILD_SUBREAPER, 1)
     if worker := os.fork():
         os.close(channel)
         keep(worker, pool, folder)
     else:
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         linux_process_option(PR_SET_PDEATHSIG, signal.SIGKILL)
         serve(channel)
