@@ -1,0 +1,234 @@
+# Measures of predicted classes. Tables have yardstick's layout: predicted rows, observed columns.
+
+class_scores <- function(view) {
+  cached(view, "class_scores", do.call(cbind, lapply(view$model$class_scores, view$numbers)))
+}
+
+top_class <- function(view) {
+  cached(view, "top_class", max.col(class_scores(view), ties.method = "first"))
+}
+
+# NULL when there are no predicted classes, as when no threshold fits.
+predicted_classes <- function(view) {
+  threshold <- threshold_in_force(view)
+  if (!is.null(threshold)) {
+    if (!is.na(threshold)) 1L + (oriented_score(view) >= oriented(view, threshold))
+  } else if (!is.null(view$model$label)) {
+    view$column(view$model$label)
+  } else if (length(view$model$class_scores) > 0) {
+    top_class(view)
+  }
+}
+
+confusion_of <- function(view, mass) {
+  predicted <- predicted_classes(view)
+  if (is.null(predicted)) return(NULL)
+  rows <- list2DF(list(
+    truth = as_classes(view$truth, view$n_classes),
+    estimate = as_classes(predicted, view$n_classes),
+    mass = mass
+  ))
+  yardstick::conf_mat(rows, "truth", "estimate", case_weights = "mass")$table
+}
+
+confusion <- function(view) cached(view, "confusion", confusion_of(view, view$mass))
+
+# Applies `measure` to the confusion table; undefined when there is none.
+on_confusion <- function(view, measure) {
+  table <- confusion(view)
+  if (is.null(table)) NA_real_ else measure(table)
+}
+
+# The four cells of one class against the rest, given the table's column sums.
+cells_of <- function(table, observed, class) {
+  list(
+    tp = table[[class, class]],
+    fp = sum(table[class, -class]),
+    fn = sum(table[-class, class]),
+    tn = if (nrow(table) == 2) table[-class, -class] else sum((observed - table[class, ])[-class])
+  )
+}
+
+# Those of class `at`, or of the positive class.
+cells <- function(view, at = NULL) {
+  table <- confusion(view)
+  if (is.null(table)) return(list(tp = NA_real_, fp = NA_real_, fn = NA_real_, tn = NA_real_))
+  observed <- cached(view, "observed_margin", colSums(table))
+  cached(view, paste("cells", at), cells_of(table, observed, at %||% 2))
+}
+
+two_by_two <- function(cells) {
+  levels <- c("event", "rest")
+  counts <- c(cells$tp, cells$fp, cells$fn, cells$tn)
+  structure(matrix(counts, 2, byrow = TRUE, dimnames = list(levels, levels)), class = "table")
+}
+
+# TRUE when every one of these denominators is known and above 0.
+nonzero <- function(...) isTRUE(all(c(...) > 0))
+
+estimate <- function(result) result$.estimate
+
+from_confusion <- function(value) {
+  if (is.na(value)) NA_real_ else from_source(value, "yardstick::conf_mat")
+}
+
+measure_tp <- function(view, at) from_confusion(cells(view)$tp)
+
+measure_fp <- function(view, at) from_confusion(cells(view)$fp)
+
+measure_fn <- function(view, at) from_confusion(cells(view)$fn)
+
+measure_tn <- function(view, at) from_confusion(cells(view)$tn)
+
+measure_prevalence <- function(view, at) {
+  table <- confusion(view)
+  if (is.null(table)) class_shares(view)[2] else from_confusion(sum(table[, 2]) / sum(table))
+}
+
+measure_no_information_rate <- function(view, at) max(class_shares(view))
+
+measure_accuracy <- function(view, at) {
+  cached(view, "accuracy", on_confusion(view, function(table) {
+    published(yardstick::accuracy(table), estimate)
+  }))
+}
+
+measure_error_rate <- function(view, at) 1 - measure_accuracy(view)
+
+measure_expected_agreement <- function(view, at) {
+  on_confusion(view, function(table) sum(rowSums(table) * colSums(table)) / sum(table)^2)
+}
+
+kappa_with <- function(view, weighting) {
+  on_confusion(view, function(table) {
+    published(yardstick::kap(table, weighting = weighting), estimate)
+  })
+}
+
+measure_kappa <- function(view, at) kappa_with(view, "none")
+
+measure_kappa_linear <- function(view, at) kappa_with(view, "linear")
+
+measure_kappa_quadratic <- function(view, at) kappa_with(view, "quadratic")
+
+measure_kappa_custom <- function(view, at) {
+  # Each row of the setting is an observed class, so it fills one column here.
+  weights <- matrix(as.double(unlist(view$settings$kappa_weights)), nrow = view$n_classes)
+  on_confusion(view, function(table) {
+    expected <- outer(rowSums(table), colSums(table)) / sum(table)
+    1 - sum(weights * table) / sum(weights * expected)
+  })
+}
+
+measure_mcc <- function(view, at) {
+  on_confusion(view, function(table) {
+    if (sum(rowSums(table) > 0) < 2 || sum(colSums(table) > 0) < 2) return(NA_real_)
+    published(yardstick::mcc(table), estimate)
+  })
+}
+
+measure_sensitivity <- function(view, at) {
+  x <- cells(view, at)
+  if (!nonzero(x$tp + x$fn)) return(NA_real_)
+  published(yardstick::sens(two_by_two(x)), estimate)
+}
+
+measure_specificity <- function(view, at) {
+  x <- cells(view, at)
+  if (!nonzero(x$tn + x$fp)) return(NA_real_)
+  published(yardstick::spec(two_by_two(x)), estimate)
+}
+
+measure_false_positive_rate <- function(view, at) 1 - measure_specificity(view, at)
+
+measure_precision <- function(view, at) {
+  x <- cells(view, at)
+  if (!nonzero(x$tp + x$fp)) return(NA_real_)
+  published(yardstick::precision(two_by_two(x)), estimate)
+}
+
+measure_npv <- function(view, at) {
+  x <- cells(view, at)
+  if (!nonzero(x$tn + x$fn)) return(NA_real_)
+  published(yardstick::precision(two_by_two(x), event_level = "second"), estimate)
+}
+
+measure_youden_j <- function(view, at) {
+  x <- cells(view)
+  if (!nonzero(x$tp + x$fn, x$tn + x$fp)) return(NA_real_)
+  published(yardstick::j_index(two_by_two(x)), estimate)
+}
+
+f_from_cells <- function(tp, fp, fn, beta) {
+  (1 + beta^2) * tp / ((1 + beta^2) * tp + beta^2 * fn + fp)
+}
+
+# yardstick gives NA when precision or recall is undefined, where the definition gives 0.
+f_score <- function(x, beta) {
+  if (!nonzero(x$tp + x$fp, x$tp + x$fn)) return(f_from_cells(x$tp, x$fp, x$fn, beta))
+  published(yardstick::f_meas(two_by_two(x), beta = beta), estimate)
+}
+
+measure_f1 <- function(view, at) f_score(cells(view, at), 1)
+
+measure_f_beta <- function(view, at) f_score(cells(view), at)
+
+# Averages ---------------------------------------------------------------------------------------
+
+classes_in_use <- function(table) rowSums(table) + colSums(table) > 0
+
+on_classes_in_use <- function(view, measure) {
+  on_confusion(view, function(table) {
+    used <- classes_in_use(table)
+    measure(as.table(table[used, used, drop = FALSE]))
+  })
+}
+
+# yardstick leaves out the classes that are not in the truth, as the definition does.
+average_sensitivity <- function(view, estimator) {
+  on_classes_in_use(view, function(table) {
+    published(yardstick::recall(table, estimator = estimator), estimate)
+  })
+}
+
+# yardstick would leave out a class that is never predicted; here it makes the mean undefined.
+average_of_precisions <- function(view, estimator) {
+  on_classes_in_use(view, function(table) {
+    if (estimator != "micro" && !nonzero(rowSums(table))) return(NA_real_)
+    published(yardstick::precision(table, estimator = estimator), estimate)
+  })
+}
+
+# yardstick would leave out a class that is never predicted or never observed; here its F1 is 0.
+average_f1 <- function(view, estimator) {
+  on_classes_in_use(view, function(table) {
+    predicted <- rowSums(table)
+    observed <- colSums(table)
+    if (estimator == "micro" || nonzero(predicted, observed)) {
+      return(published(yardstick::f_meas(table, estimator = estimator), estimate))
+    }
+    tp <- diag(table)
+    f1 <- f_from_cells(tp, predicted - tp, observed - tp, beta = 1)
+    if (estimator == "macro") mean(f1) else stats::weighted.mean(f1, observed)
+  })
+}
+
+measure_balanced_accuracy <- function(view, at) average_sensitivity(view, "macro")
+
+measure_sensitivity_macro <- function(view, at) average_sensitivity(view, "macro")
+
+measure_sensitivity_weighted <- function(view, at) average_sensitivity(view, "macro_weighted")
+
+measure_sensitivity_micro <- function(view, at) average_sensitivity(view, "micro")
+
+measure_precision_macro <- function(view, at) average_of_precisions(view, "macro")
+
+measure_precision_weighted <- function(view, at) average_of_precisions(view, "macro_weighted")
+
+measure_precision_micro <- function(view, at) average_of_precisions(view, "micro")
+
+measure_f1_macro <- function(view, at) average_f1(view, "macro")
+
+measure_f1_weighted <- function(view, at) average_f1(view, "macro_weighted")
+
+measure_f1_micro <- function(view, at) average_f1(view, "micro")

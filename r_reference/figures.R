@@ -1,0 +1,190 @@
+# The ggplot2 twins of the report's figures, drawn from R's own numbers.
+
+SCATTER_ROWS <- 1500
+DENSITY_BINS <- 50
+LEGEND_CHARACTERS <- 24
+
+reference_figure <- function(job, request) {
+  views <- lapply(request$models, view_of, job = job)
+  plot <- plot_of(9) + function_named("figure_", request$name)(views, unlist(request$classes))
+  lapply(request$languages, function(language) {
+    svg <- suppressWarnings(as_svg(plot + axes_in(language), width = 3.4, height = 3.3))
+    if (request$name == "observed_predicted") merge_dots(svg) else svg
+  })
+}
+
+# Curves -----------------------------------------------------------------------------------------
+
+# Cuts the curve into stretches of equal length and keeps both ends of each, so every long
+# segment keeps its corners.
+thinned <- function(x, y, points) {
+  if (length(x) <= points) return(xy(x, y))
+  travelled <- cumsum(c(0, abs(diff(x)) / (diff(range(x)) + .Machine$double.xmin) + abs(diff(y))))
+  stretch <- floor(travelled / travelled[length(x)] * points / 2)
+  ends <- which(diff(stretch) > 0)
+  kept <- sort(unique(c(1, ends, ends + 1, length(x))))
+  xy(x[kept], y[kept])
+}
+
+points_each <- function(n_curves) max(40, min(400, 1400 %/% n_curves))
+
+# Labels that would read the same after cutting end in their position.
+legend_labels <- function(labels) {
+  shorten <- function(text, n) ifelse(nchar(text) > n, paste0(substr(text, 1, n - 1), "\u2026"), text)
+  labels <- gsub("[[:cntrl:]]", " ", labels)
+  short <- shorten(labels, LEGEND_CHARACTERS)
+  position <- sprintf(" (%d)", seq_along(labels))
+  numbered <- paste0(shorten(labels, LEGEND_CHARACTERS - nchar(position)), position)
+  ifelse(short %in% short[duplicated(short)], numbered, short)
+}
+
+# `curves` holds one table of points for each label; NULL where the curve is undefined.
+curve_layers <- function(curves, labels, geom = ggplot2::geom_path, ...) {
+  keys <- as.character(seq_along(curves))
+  points <- do.call(rbind, Map(function(curve, key) {
+    if (!is.null(curve)) cbind(curve, key = key)
+  }, curves, keys))
+  if (is.null(points)) return(NULL)
+  labels <- legend_labels(labels)
+  columns <- min(length(labels), max(1, 62 %/% (max(nchar(labels, "width")) + 7)))
+  legend <- if (length(curves) > 1) ggplot2::guide_legend(ncol = columns, byrow = TRUE) else "none"
+  scale <- function(aesthetic, values) {
+    ggplot2::scale_discrete_manual(aesthetic, values = values, limits = keys, labels = labels, guide = legend)
+  }
+  # Past the palette, line types shift by one, so that each pair of colour and type is new.
+  index <- seq_along(curves) - 1
+  list(
+    geom(ggplot2::aes(colour = .data$key, linetype = .data$key), data = points, linewidth = 0.6, ...),
+    scale("colour", colours_for(curves)),
+    scale("linetype", LINE_TYPES[(index + index %/% length(COLOURS)) %% length(LINE_TYPES) + 1]),
+    ggplot2::theme(
+      legend.key.height = grid::unit(8, "pt"), legend.key.width = grid::unit(18, "pt"),
+      legend.key.spacing.y = grid::unit(1, "pt"), legend.margin = ggplot2::margin(),
+      legend.box.spacing = grid::unit(4, "pt"), legend.location = "plot"
+    )
+  )
+}
+
+colours_for <- function(curves) rep_len(COLOURS, length(curves))
+
+model_names <- function(views) vapply(views, function(view) as.character(view$model$name), "")
+
+class_names <- function(view, classes) as.character(unlist(view$settings$classes)[classes])
+
+# ROC and PR -------------------------------------------------------------------------------------
+
+roc_line <- function(ranking, n_curves) {
+  if (!ranking$has_both) return(NULL)
+  thinned(roc_points(ranking)$fpr, roc_points(ranking)$tpr, points_each(n_curves))
+}
+
+roc_layers <- function(curves, labels) {
+  list(reference_line(xy(0:1, 0:1), linewidth = 0.4), curve_layers(curves, labels), unit_square())
+}
+
+operating_point <- function(view, colour) {
+  threshold <- threshold_in_force(view)
+  if (is.null(threshold) || is.na(threshold) || !ranking(view)$has_both) return(NULL)
+  roc <- roc_points(ranking(view))
+  position <- sum(roc$threshold >= oriented(view, threshold))
+  ggplot2::geom_point(data = xy(roc$fpr[position], roc$tpr[position]), colour = colour, size = 2)
+}
+
+figure_roc <- function(views, classes) {
+  curves <- lapply(views, function(view) roc_line(ranking(view), length(views)))
+  c(roc_layers(curves, model_names(views)), Map(operating_point, views, colours_for(views)))
+}
+
+figure_roc_classes <- function(views, classes) {
+  view <- views[[1]]
+  curves <- lapply(classes, function(class) roc_line(ranking(view, class), length(classes)))
+  roc_layers(curves, class_names(view, classes))
+}
+
+# Steps draw two points for each one that is kept.
+pr_line <- function(ranking, n_curves) {
+  if (!ranking$has_positives) return(NULL)
+  thinned(pr_points(ranking)$recall, pr_points(ranking)$precision, points_each(2 * n_curves))
+}
+
+pr_layers <- function(curves, labels, prevalence, colour) {
+  list(
+    ggplot2::geom_hline(yintercept = prevalence, colour = colour, linetype = "dashed", linewidth = 0.3),
+    curve_layers(curves, labels, ggplot2::geom_step, direction = "vh"),
+    ggplot2::geom_blank(data = xy(0:1, 0:1)),
+    unit_axes()
+  )
+}
+
+figure_pr <- function(views, classes) {
+  curves <- lapply(views, function(view) pr_line(ranking(view), length(views)))
+  pr_layers(curves, model_names(views), class_shares(views[[1]])[2], REFERENCE_COLOUR)
+}
+
+figure_pr_classes <- function(views, classes) {
+  view <- views[[1]]
+  curves <- lapply(classes, function(class) pr_line(ranking(view, class), length(classes)))
+  pr_layers(curves, class_names(view, classes), class_shares(view)[classes], colours_for(classes))
+}
+
+# Regression -------------------------------------------------------------------------------------
+
+density_layers <- function(view, limits) {
+  width <- diff(limits) / DENSITY_BINS
+  bin_of <- function(values) pmin(floor((values - limits[1]) / width), DENSITY_BINS - 1)
+  centres <- limits[1] + (seq_len(DENSITY_BINS) - 0.5) * width
+  bins <- expand.grid(x = centres, y = centres)
+  bin <- 1 + bin_of(point(view)) + DENSITY_BINS * bin_of(observed(view))
+  cases <- sums_by(view$mass, bin, nrow(bins))
+  bins$shade <- finite_or_na(log(cases))
+  list(
+    ggplot2::geom_raster(ggplot2::aes(fill = .data$shade), data = bins),
+    ggplot2::scale_fill_gradient(low = "#CFE5F2", high = COLOURS[1], na.value = "transparent", guide = "none")
+  )
+}
+
+figure_observed_predicted <- function(views, classes) {
+  view <- views[[1]]
+  limits <- range(observed(view), point(view))
+  if (limits[1] == limits[2]) limits <- limits + c(-0.5, 0.5) * max(1, abs(limits[1]))
+  cases <- if (length(view$truth) > SCATTER_ROWS) {
+    density_layers(view, limits)
+  } else {
+    ggplot2::geom_point(data = xy(point(view), observed(view)), shape = 16)
+  }
+  list(
+    cases, reference_line(xy(limits, limits), linewidth = 0.4),
+    ggplot2::coord_fixed(xlim = limits, ylim = limits)
+  )
+}
+
+# svglite spends about 100 bytes on each dot. As round caps of one path they take 16.
+merge_dots <- function(svg) {
+  dot <- "<circle cx='([0-9.]+)[0-9]' cy='([0-9.]+)[0-9]'[^>]*/>\n"
+  dots <- regmatches(svg, gregexpr(dot, svg, perl = TRUE, useBytes = TRUE))[[1]]
+  path <- sprintf(
+    "<path d='%s' style='fill:none;stroke:%s;stroke-opacity:0.7;stroke-width:2.4;stroke-linecap:round'/>\n",
+    paste(unique(sub(dot, "M\\1 \\2h.1", dots)), collapse = ""), COLOURS[1]
+  )
+  gsub(dot, "", sub(dot, path, svg, perl = TRUE), perl = TRUE)
+}
+
+rec_line <- function(errors, widest, n_curves) {
+  shares <- errors$cumulative / max(errors$cumulative)
+  thinned(c(0, errors$values, widest), c(0, shares, 1), points_each(2 * n_curves))
+}
+
+figure_rec <- function(views, classes) {
+  errors <- lapply(views, absolute_errors)
+  baseline <- distribution(baseline_errors(views[[1]]), views[[1]]$mass)
+  widest <- max(baseline$values, vapply(errors, function(x) max(x$values), 0))
+  n_curves <- length(views) + 1
+  list(
+    ggplot2::geom_step(
+      data = rec_line(baseline, widest, n_curves),
+      linetype = "dashed", colour = REFERENCE_COLOUR, linewidth = 0.4
+    ),
+    curve_layers(lapply(errors, rec_line, widest, n_curves), model_names(views), ggplot2::geom_step),
+    ggplot2::coord_cartesian(ylim = c(0, 1))
+  )
+}

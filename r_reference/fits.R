@@ -1,0 +1,105 @@
+# The logistic and isotonic fits behind the calibration measures.
+# A `table` holds the mass of `positives` and of `negatives` at each `logit`.
+
+# Observed minus expected positives, as a whole part and a small tail. Summed apart, the tails
+# survive where a fitted probability would round to 0 or 1.
+logistic_residuals <- function(table, eta) {
+  is_high <- eta > 0
+  odds <- exp(-abs(eta))
+  tail <- (table$positives + table$negatives) * odds / (1 + odds)
+  list(
+    whole = table$positives * (!is_high) - table$negatives * is_high,
+    tail = tail * (2 * is_high - 1),
+    variance = tail / (1 + odds)
+  )
+}
+
+log_odds_of <- function(table) log(sum(table$positives) / sum(table$negatives))
+
+logistic_intercept <- function(table) {
+  excess <- function(intercept) {
+    residuals <- logistic_residuals(table, intercept + table$logit)
+    sum(residuals$whole) + sum(residuals$tail)
+  }
+  mass <- table$positives + table$negatives
+  guess <- log_odds_of(table) - stats::qlogis(stats::weighted.mean(stats::plogis(table$logit), mass))
+  published(
+    stats::uniroot(excess, guess + c(-0.5, 0.5), extendInt = "downX", tol = 1e-10, check.conv = TRUE),
+    function(fit) fit$root
+  )
+}
+
+# Newton's step for the intercept and slope: zero exactly when the score equations hold.
+newton_step <- function(table, coefficients) {
+  residuals <- logistic_residuals(table, coefficients[1] + coefficients[2] * table$logit)
+  information <- sum(residuals$variance)
+  centre <- sum(residuals$variance * table$logit) / information
+  x <- table$logit - centre
+  slope <- (sum(residuals$whole * x) + sum(residuals$tail * x)) / sum(residuals$variance * x^2)
+  c((sum(residuals$whole) + sum(residuals$tail)) / information - slope * centre, slope)
+}
+
+is_negligible <- function(step, coefficients) {
+  isTRUE(all(abs(step) <= 1e-8 * pmax(1, abs(coefficients))))
+}
+
+logistic_loss <- function(table, coefficients) {
+  eta <- coefficients[1] + coefficients[2] * table$logit
+  shared <- log1p(exp(-abs(eta)))
+  sum(table$positives * (shared + pmax(-eta, 0)) + table$negatives * (shared + pmax(eta, 0)))
+}
+
+# Newton's method, with each step halved until the loss does not rise.
+damped_logistic_fit <- function(table) {
+  coefficients <- c(log_odds_of(table), 0)
+  loss <- logistic_loss(table, coefficients)
+  for (iteration in 1:500) {
+    step <- newton_step(table, coefficients)
+    if (!all(is.finite(step))) break
+    if (is_negligible(step, coefficients)) return(coefficients + step)
+    repeat {
+      next_loss <- logistic_loss(table, coefficients + step)
+      if (isTRUE(at_most(next_loss, loss))) break
+      step <- step / 2
+    }
+    coefficients <- coefficients + step
+    loss <- next_loss
+  }
+  stop("the logistic fit did not converge")
+}
+
+# The fit of intercept + slope * (logit - centre). glm can report convergence at a wrong value,
+# so its answer must pass the score equations.
+logistic_line <- function(table) {
+  mass <- table$positives + table$negatives
+  centre <- stats::weighted.mean(table$logit, mass)
+  table$logit <- table$logit - centre
+  damped <- damped_logistic_fit(table)
+  fit <- stats::glm.fit(
+    cbind(1, table$logit), table$positives / mass,
+    weights = mass / mean(mass), start = damped, family = stats::quasibinomial()
+  )$coefficients
+  is_solved <- is_negligible(newton_step(table, fit), fit)
+  if (!is_solved) fit <- damped
+  slope <- from_source(fit[[2]], if (is_solved) "stats::glm.fit" else "base")
+  list(centre = centre, intercept = fit[[1]], slope = slope)
+}
+
+# The blocks of the weighted isotonic fit, each with the position of its `first` entry.
+pool_adjacent_violators <- function(positives, mass) {
+  first <- seq_along(mass)
+  top <- 0L
+  for (i in seq_along(mass)) {
+    top <- top + 1L
+    first[top] <- i
+    positives[top] <- positives[i]
+    mass[top] <- mass[i]
+    while (top > 1L && positives[top - 1L] / mass[top - 1L] >= positives[top] / mass[top]) {
+      top <- top - 1L
+      positives[top] <- positives[top] + positives[top + 1L]
+      mass[top] <- mass[top] + mass[top + 1L]
+    }
+  }
+  blocks <- seq_len(top)
+  list(first = first[blocks], share = positives[blocks] / mass[blocks], mass = mass[blocks])
+}

@@ -1,0 +1,124 @@
+# The job, the views of its rows, and the entry point for values.
+#
+# A view is one model on one set of rows: all of them, a group, or the selection rows.
+# Every measure is `measure_<id>(view, at)` and returns one number, NA when undefined.
+
+open_job <- function(settings, columns) {
+  job <- new.env()
+  job$settings <- settings
+  job$columns <- columns
+  job
+}
+
+# `value` is evaluated only the first time that `store` is asked for `key`.
+cached <- function(store, key, value) {
+  if (!exists(key, envir = store, inherits = FALSE)) assign(key, value, envir = store)
+  store[[key]]
+}
+
+# A cache that is emptied whenever `owner` changes: memory does not grow with the groups or classes.
+cache_of_latest <- function(store, key, owner) {
+  if (!identical(store[[key]]$owner, owner)) store[[key]] <- list2env(list(owner = owner))
+  store[[key]]
+}
+
+new_view <- function(job, model, rows = NULL, prefix = "") {
+  view <- new.env()
+  view$job <- job
+  view$settings <- job$settings
+  view$model_index <- model
+  view$model <- job$settings$models[[model]]
+  view$is_binary <- job$settings$task == "binary"
+  view$n_classes <- if (view$is_binary) 2L else length(job$settings$classes)
+  view$column <- function(name) {
+    values <- job$columns[[paste0(prefix, name)]]
+    if (is.null(rows)) values else values[rows]
+  }
+  view$numbers <- function(name) as.double(view$column(name))
+  view$truth <- view$column("truth")
+  view$weight <- view$column("weight")
+  view$count <- view$column("count")
+  view$mass <- rep(1, length(view$truth)) * (view$weight %||% 1) * (view$count %||% 1)
+  view$total <- sum(view$mass)
+  # NULL on plain rows, so that the packages take their unweighted path.
+  view$case_weights <- if (any(view$mass != 1)) view$mass
+  view
+}
+
+view_of <- function(job, model, group = NULL) {
+  key <- paste("model", model)
+  if (is.null(group)) return(cached(job, key, new_view(job, model)))
+  codes <- job$columns[[group$column]]
+  rows <- cached(job, paste("rows by", group$column), split(seq_along(codes), as.integer(codes)))
+  rows <- rows[[as.character(as.integer(group$code))]] %||% integer()
+  cached(cache_of_latest(job, "group", group), key, new_view(job, model, rows))
+}
+
+# Evaluates a call such as yardstick::sens(table) and records that function as the value's source.
+published <- function(call, extract = identity) {
+  from_source(as.double(extract(call)), deparse(substitute(call)[[1]]))
+}
+
+from_source <- function(value, source) `attr<-`(value, "source", source)
+
+source_of <- function(value) attr(value, "source") %||% "base"
+
+# A zero denominator leaves Inf or NaN, and both mean undefined.
+finite_or_na <- function(values) {
+  values <- as.double(values)
+  replace(values, !is.finite(values), NA_real_)
+}
+
+function_named <- function(prefix, id) get(paste0(prefix, id), mode = "function")
+
+# Packages warn of what the result already shows, such as a level that is absent.
+attempt <- function(work, on_error) {
+  tryCatch(suppressWarnings(work), error = function(error) on_error(conditionMessage(error)))
+}
+
+value_row <- function(value = NA, interval = NULL, source = "base", error = NA_character_) {
+  stopifnot(length(value) == 1)
+  numbers <- finite_or_na(c(value, interval, NA, NA, NA))
+  list(
+    value = numbers[1], low = numbers[2], high = numbers[3], p_value = numbers[4],
+    source = source, error = error
+  )
+}
+
+one_value <- function(view, versus, id, at, interval_rule) {
+  measure <- function_named("measure_", id)
+  value <- measure(view, at)
+  source <- source_of(value)
+  if (!is.null(versus)) {
+    other <- measure(versus, at)
+    if (source_of(other) != source) source <- "base"
+    value <- value - other
+  }
+  interval <- if (!is.null(interval_rule) && is.finite(value)) {
+    if (is.null(versus)) interval_rule(view, at, as.double(value)) else interval_rule(view, versus, at)
+  }
+  value_row(value, interval, source)
+}
+
+batch_values <- function(job, batch) {
+  # Left unevaluated until a measure needs them, so that their errors are caught with that value.
+  delayedAssign("view", view_of(job, batch$model, batch$group))
+  delayedAssign("versus", if (!is.null(batch$versus)) view_of(job, batch$versus, batch$group))
+  lapply(batch$measures, function(measure) {
+    at <- if (!is.null(measure$at)) as.double(measure$at)
+    rule <- interval_rule_for(job$settings, measure$id, paired = !is.null(batch$versus))
+    row <- attempt(
+      one_value(view, versus, measure$id, at, rule),
+      function(message) value_row(error = message)
+    )
+    c(row, closed_form = !is.null(rule))
+  })
+}
+
+reference_values <- function(job, request) {
+  rows <- unlist(lapply(request$batches, batch_values, job = job), recursive = FALSE)
+  types <- list(
+    value = 0, low = 0, high = 0, p_value = 0, source = "", closed_form = TRUE, error = ""
+  )
+  Map(function(field, type) vapply(rows, `[[`, type, field), names(types), types)
+}

@@ -1,0 +1,176 @@
+# Measures of predicted probabilities.
+
+CLIP <- 2^-52
+
+clipped <- function(p) cut_to(p, CLIP, 1 - CLIP)
+
+probability <- function(view) view$numbers(view$model$score)
+
+probability_of_observed <- function(view) {
+  if (!view$is_binary) return(class_scores(view)[cbind(seq_along(view$truth), view$truth)])
+  p <- probability(view)
+  negative <- view$truth == 1
+  replace(p, negative, 1 - p[negative])
+}
+
+# yardstick reads two levels as binary, and holds several copies of the rows-by-classes table.
+suits_probability_table <- function(view) {
+  view$n_classes >= 3 && as.double(view$n_classes) * length(view$truth) <= 2e7
+}
+
+squared_errors <- function(view) {
+  if (view$is_binary) return((probability(view) - (view$truth == 2))^2)
+  errors <- 0
+  for (class in seq_len(view$n_classes)) {
+    errors <- errors + (class_scores(view)[, class] - (view$truth == class))^2
+  }
+  errors
+}
+
+# yardstick exponentiates weights in the Brier score, and halves the score of more classes.
+measure_brier <- function(view, at) {
+  is_plain <- is.null(view$case_weights)
+  cached(view, "brier", if (is_plain && view$is_binary) {
+    truth <- as_event(view$truth == 2)
+    published(yardstick::brier_class_vec(truth, probability(view), na_rm = FALSE))
+  } else if (is_plain && suits_probability_table(view)) {
+    truth <- as_classes(view$truth, view$n_classes)
+    2 * published(yardstick::brier_class_vec(truth, class_scores(view), na_rm = FALSE))
+  } else {
+    mean_of(view, squared_errors(view))
+  })
+}
+
+measure_brier_baseline <- function(view, at) {
+  shares <- class_shares(view)
+  if (view$is_binary) prod(shares) else sum(shares * (1 - shares))
+}
+
+measure_brier_skill <- function(view, at) {
+  1 - as.double(measure_brier(view)) / measure_brier_baseline(view)
+}
+
+log_losses <- function(view) -log(clipped(probability_of_observed(view)))
+
+measure_log_loss <- function(view, at) {
+  if (view$is_binary) {
+    truth <- as_event(view$truth == 2)
+    p <- probability(view)
+  } else if (suits_probability_table(view)) {
+    truth <- as_classes(view$truth, view$n_classes)
+    p <- class_scores(view)
+  } else {
+    return(mean_of(view, log_losses(view)))
+  }
+  published(yardstick::mn_log_loss_vec(truth, p, case_weights = view$case_weights, na_rm = FALSE))
+}
+
+measure_log_loss_baseline <- function(view, at) {
+  shares <- class_shares(view)[observed_classes(view)]
+  sum(shares * log(1 / shares))
+}
+
+measure_clipped_cases <- function(view, at) mass_where(view, probability_of_observed(view) < CLIP)
+
+ranked_probability_scores <- function(view) {
+  forecast <- 0
+  gaps <- 0
+  for (level in seq_len(view$n_classes)) {
+    forecast <- forecast + class_scores(view)[, level]
+    gaps <- gaps + (forecast - (view$truth <= level))^2
+  }
+  gaps / (view$n_classes - 1)
+}
+
+measure_rps <- function(view, at) mean_of(view, ranked_probability_scores(view))
+
+measure_rps_baseline <- function(view, at) {
+  shares <- class_shares(view)
+  sum(cumsum(shares) * sums_after(shares)) / (view$n_classes - 1)
+}
+
+# Calibration ------------------------------------------------------------------------------------
+
+# A stated probability, and whether what it spoke of came true.
+forecasts <- function(view) {
+  model <- view$model
+  if (view$is_binary && !is.null(model$score)) {
+    list(p = probability(view), came_true = view$truth == 2)
+  } else if (length(model$class_scores) > 0 && isTRUE(model$is_probability)) {
+    top <- top_class(view)
+    list(p = class_scores(view)[cbind(seq_along(top), top)], came_true = view$truth == top)
+  } else {
+    list(p = view$numbers(model$confidence), came_true = view$truth == view$column(model$label))
+  }
+}
+
+reliability_bins <- function(view) {
+  cached(view, "reliability_bins", {
+    x <- forecasts(view)
+    n <- view$settings$bins
+    bin <- cut(x$p, breaks = (0:n) / n, labels = FALSE, right = TRUE, include.lowest = TRUE)
+    cases <- sums_by(view$mass, bin, n)
+    list(
+      cases = cases,
+      predicted = sums_by(view$mass * x$p, bin, n) / cases,
+      observed = sums_by(view$mass * x$came_true, bin, n) / cases
+    )
+  })
+}
+
+measure_ece <- function(view, at) {
+  bins <- reliability_bins(view)
+  gaps <- bins$cases * abs(bins$observed - bins$predicted)
+  sum(gaps[bins$cases > 0]) / view$total
+}
+
+measure_oe_ratio <- function(view, at) class_masses(view)[2] / sum(view$mass * probability(view))
+
+measure_calibration_intercept <- function(view, at) {
+  if (!ranking(view)$has_both) return(NA_real_)
+  logistic_intercept(logit_table(view))
+}
+
+measure_calibration_slope <- function(view, at) {
+  x <- ranking(view)
+  if (!x$has_both) return(NA_real_)
+  positives <- clipped(range(x$score[x$positive]))
+  negatives <- clipped(range(x$score[!x$positive]))
+  if (negatives[2] <= positives[1] || negatives[1] >= positives[2]) return(NA_real_)
+  calibration_line(view)$slope
+}
+
+calibration_line <- function(view) cached(view, "calibration_line", logistic_line(logit_table(view)))
+
+# One entry for each distinct probability.
+logit_table <- function(view) {
+  sweep <- score_sweep(ranking(view))
+  list(
+    logit = stats::qlogis(clipped(sweep$score)),
+    positives = sweep$positives, negatives = sweep$negatives
+  )
+}
+
+isotonic_fit <- function(view) {
+  cached(view, "isotonic_fit", {
+    sweep <- score_sweep(ranking(view))
+    positives <- rev(sweep$positives)
+    blocks <- pool_adjacent_violators(positives, positives + rev(sweep$negatives))
+    list(from = rev(sweep$score)[blocks$first], fitted = blocks$share, mass = blocks$mass)
+  })
+}
+
+recalibrated_brier <- function(view) {
+  fit <- isotonic_fit(view)
+  sum(fit$mass * fit$fitted * (1 - fit$fitted)) / view$total
+}
+
+measure_brier_miscalibration <- function(view, at) {
+  mean_of(view, squared_errors(view)) - recalibrated_brier(view)
+}
+
+measure_brier_discrimination <- function(view, at) {
+  measure_brier_baseline(view) - recalibrated_brier(view)
+}
+
+measure_brier_uncertainty <- function(view, at) measure_brier_baseline(view)

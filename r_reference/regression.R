@@ -1,0 +1,115 @@
+# Measures of point predictions. The residual is observed minus predicted; the overshoot, its negative.
+
+observed <- function(view) as.double(view$truth)
+
+point <- function(view) cached(view, "point", view$numbers(view$model$point))
+
+residual <- function(view) cached(view, "residual", observed(view) - point(view))
+
+absolute_errors <- function(view) {
+  cached(view, "absolute_errors", distribution(abs(residual(view)), view$mass))
+}
+
+# The absolute errors of always predicting the median.
+baseline_errors <- function(view) {
+  cached(view, "baseline_errors", {
+    abs(observed(view) - median_of(distribution(observed(view), view$mass)))
+  })
+}
+
+sorted_residuals <- function(view) {
+  cached(view, "sorted_residuals", distribution(residual(view), view$mass))
+}
+
+squared_deviations <- function(view, values) (values - mean_of(view, values))^2
+
+variance_of <- function(view, values) mean_of(view, squared_deviations(view, values))
+
+measure_rmse <- function(view, at) {
+  published(yardstick::rmse_vec(observed(view), point(view), case_weights = view$case_weights))
+}
+
+measure_mse <- function(view, at) measure_rmse(view)^2
+
+measure_mae <- function(view, at) {
+  published(yardstick::mae_vec(observed(view), point(view), case_weights = view$case_weights))
+}
+
+measure_medae <- function(view, at) median_of(absolute_errors(view))
+
+measure_max_error <- function(view, at) max(abs(residual(view)))
+
+measure_bias <- function(view, at) {
+  -published(yardstick::msd_vec(observed(view), point(view), case_weights = view$case_weights))
+}
+
+measure_r2 <- function(view, at) {
+  y <- observed(view)
+  if (min(y) == max(y)) return(NA_real_)
+  published(yardstick::rsq_trad_vec(y, point(view), case_weights = view$case_weights))
+}
+
+measure_mape <- function(view, at) {
+  y <- observed(view)
+  if (any(y == 0)) return(NA_real_)
+  published(yardstick::mape_vec(y, point(view), case_weights = view$case_weights))
+}
+
+symmetric_errors <- function(view) {
+  size <- (abs(observed(view)) + abs(point(view))) / 2
+  replace(100 * abs(residual(view)) / size, size == 0, 0)
+}
+
+# yardstick gives NaN when a row is 0 on both sides, where the definition counts that row as 0.
+measure_smape <- function(view, at) {
+  y <- observed(view)
+  if (any(y == 0 & point(view) == 0)) return(mean_of(view, symmetric_errors(view)))
+  published(yardstick::smape_vec(y, point(view), case_weights = view$case_weights))
+}
+
+squared_log_errors <- function(view) (log1p(observed(view)) - log1p(point(view)))^2
+
+measure_rmsle <- function(view, at) {
+  if (min(observed(view), point(view)) <= -1) return(NA_real_)
+  sqrt(mean_of(view, squared_log_errors(view)))
+}
+
+measure_mse_baseline <- function(view, at) variance_of(view, observed(view))
+
+measure_rmse_baseline <- function(view, at) sqrt(measure_mse_baseline(view))
+
+measure_mae_baseline <- function(view, at) mean_of(view, baseline_errors(view))
+
+# Takes one tolerance or many. stats::ecdf has no weights.
+measure_rec <- function(view, at) {
+  if (!is.null(view$case_weights)) return(share_up_to(absolute_errors(view), at))
+  share_within <- cached(view, "ecdf", stats::ecdf(absolute_errors(view)$values))
+  from_source(share_within(at), "stats::ecdf")
+}
+
+measure_rroc_over <- function(view, at) sum(view$mass * pmax(-residual(view), 0))
+
+measure_rroc_under <- function(view, at) sum(view$mass * pmin(-residual(view), 0))
+
+measure_rroc_area <- function(view, at) view$total^2 * variance_of(view, residual(view)) / 2
+
+asymmetric_costs <- function(view) {
+  e <- residual(view)
+  view$settings$cost_over * pmax(-e, 0) + view$settings$cost_under * pmax(e, 0)
+}
+
+measure_asymmetric_cost <- function(view, at) mean_of(view, asymmetric_costs(view))
+
+# The cost is least when the shift is this quantile of the residual.
+cheapest_quantile <- function(view) {
+  under <- as.double(view$settings$cost_under)
+  under / (view$settings$cost_over + under)
+}
+
+# The optimal range has no end on a side that costs nothing.
+measure_best_shift <- function(view, at) {
+  best <- quantile_range(sorted_residuals(view), cheapest_quantile(view))
+  lowest <- if (view$settings$cost_under == 0) -Inf else best[1]
+  highest <- if (view$settings$cost_over == 0) Inf else best[2]
+  cut_to(0, lowest, highest)
+}

@@ -1,0 +1,57 @@
+# Sums, means and quantiles in which each row counts by its mass.
+
+# Optima this close, relatively, are a tie, and a constraint this close is met.
+RELATIVE_TIE <- 1e-12
+
+at_least <- function(values, floor) values >= floor - RELATIVE_TIE * abs(floor)
+
+at_most <- function(values, limit) values <= limit + RELATIVE_TIE * abs(limit)
+
+cut_to <- function(values, lowest, highest) pmin(pmax(values, lowest), highest)
+
+mean_of <- function(view, values) sum(view$mass * values) / view$total
+
+mass_where <- function(view, condition) sum(view$mass[condition])
+
+# The sum of `values` for each of the codes 1 to n.
+sums_by <- function(values, codes, n) {
+  sums <- rowsum(values, as.integer(codes))
+  replace(numeric(n), as.integer(rownames(sums)), sums)
+}
+
+# For each position, the sum of what follows it. Subtracting from the total would lose small sums.
+sums_after <- function(values) c(rev(cumsum(rev(values)))[-1], 0)
+
+class_masses <- function(view) {
+  cached(view, "class_masses", sums_by(view$mass, view$truth, view$n_classes))
+}
+
+class_shares <- function(view) class_masses(view) / sum(class_masses(view))
+
+as_classes <- function(codes, n) {
+  structure(as.integer(codes), levels = as.character(seq_len(n)), class = "factor")
+}
+
+# The event is always the first level: yardstick before 1.4 ignores `event_level` in places.
+as_event <- function(is_event) as_classes(2L - is_event, 2)
+
+distribution <- function(values, mass) {
+  rising <- order(values)
+  list(values = values[rising], mass = mass[rising], cumulative = cumsum(mass[rising]))
+}
+
+# The lower and the upper quantile.
+quantile_range <- function(distribution, tau) {
+  cumulative <- distribution$cumulative
+  target <- tau * cumulative[length(cumulative)]
+  lower <- sum(!at_least(cumulative, target)) + 1
+  upper <- sum(at_most(cumulative, target)) + 1
+  distribution$values[pmin(c(lower, upper), length(cumulative))]
+}
+
+median_of <- function(distribution) mean(quantile_range(distribution, 0.5))
+
+share_up_to <- function(distribution, limits) {
+  cumulative <- c(0, distribution$cumulative)
+  cumulative[findInterval(limits, distribution$values) + 1] / cumulative[length(cumulative)]
+}
