@@ -117,6 +117,8 @@ class Comparison(Struct, kw_only=True):
 class Requirement(Struct, kw_only=True):
     rule: str
     model: str
+    group: str | None = None
+    at: At = None
     found: float | None
     met: bool
 

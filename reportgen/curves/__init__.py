@@ -1,0 +1,6 @@
+"""The curves and small tables behind figures. docs/result.md lists them, and r_reference/ has a twin of each."""
+
+from reportgen.curves import classes, scores, values
+from reportgen.curves.registry import CURVES, Table
+
+__all__ = ["CURVES", "Table", "classes", "scores", "values"]

@@ -1,0 +1,45 @@
+"""Tables and curves of predicted classes."""
+
+import numpy as np
+
+from reportgen.curves.registry import Table, curve
+from reportgen.measures.classes import ORDERED
+from reportgen.measures.decisions import npv_at_prevalence, precision_at_prevalence
+from reportgen.measures.registry import CLASSES, TWO_CLASSES
+from reportgen.predictions import Floats
+from reportgen.statistics.evidence import Evidence
+
+
+def _full_table(e: Evidence) -> Floats:
+    def tally() -> Floats:
+        size = e.class_count
+        return e.weighting.tally(e.truth.astype(np.int32) * size + e.predicted, size**2).reshape(size, size)
+
+    return e.once("full table", tally)
+
+
+def _cells(e: Evidence) -> Table:
+    observed, predicted = np.nonzero(_full_table(e) + e.is_binary)
+    return {"observed": observed, "predicted": predicted}
+
+
+@curve(CLASSES, _cells)
+def confusion(e: Evidence, observed: Floats, predicted: Floats) -> Table:
+    return {"cases": _full_table(e)[observed.astype(np.intp), predicted.astype(np.intp)]}
+
+
+def _distances(e: Evidence) -> Table:
+    cells = _cells(e)
+    farthest = abs(cells["predicted"] - cells["observed"]).max()
+    return {"distance": np.arange(-farthest, farthest + 1)}
+
+
+@curve(ORDERED, _distances)
+def distance(e: Evidence, distance: Floats) -> Table:
+    cases = np.array([_full_table(e).trace(int(offset)) for offset in distance])
+    return {"cases": cases, "share": cases / e.total}
+
+
+@curve(TWO_CLASSES, lambda e: {"prevalence": np.r_[np.geomspace(1e-4, 0.5, 50), np.linspace(0.55, 0.95, 9)]})
+def prevalence_curve(e: Evidence, prevalence: Floats) -> Table:
+    return {"precision": precision_at_prevalence(e, prevalence), "npv": npv_at_prevalence(e, prevalence)}

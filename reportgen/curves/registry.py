@@ -1,0 +1,62 @@
+"""How a curve is declared: where to evaluate it, and apart from that its values, so that R can be asked the same."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.measures.registry import Needs
+from reportgen.predictions import Floats
+from reportgen.statistics.arrays import by_chunk
+from reportgen.statistics.evidence import Evidence
+
+Table: TypeAlias = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Curve:
+    id: str
+    needs: Needs
+    choose_places: Callable[..., Table]
+    compute: Callable[..., Table]
+    for_classes: Callable[[Evidence], Sequence[int]] | None = None  # both functions then take the class too
+    checked: bool = True
+
+    def classes(self, evidence: Evidence) -> Sequence[int | None]:
+        return [None] if self.for_classes is None else self.for_classes(evidence)
+
+    def places(self, evidence: Evidence, k: int | None) -> Table:
+        return self.choose_places(evidence) if k is None else self.choose_places(evidence, k)
+
+    def values(self, evidence: Evidence, k: int | None, places: Table) -> Table:
+        return self.compute(evidence, **places) if k is None else self.compute(evidence, k=k, **places)
+
+
+CURVES: dict[str, Curve] = {}
+
+
+def curve(needs: Needs, places: Callable[..., Table], **traits: Any) -> Any:
+    def declare(compute: Callable[..., Table]) -> Callable[..., Table]:
+        CURVES[compute.__name__] = Curve(compute.__name__, needs, places, compute, **traits)
+        return compute
+
+    return declare
+
+
+def equal_ranges(values: Floats, count: int) -> Table:
+    lowest, highest = values.min(), values.max()
+    edges = np.unique(np.linspace(lowest, highest, count + 1))
+    return {"low": edges[:-1], "high": edges[1:]} if len(edges) > 1 else {"low": edges, "high": edges}
+
+
+def range_of(values: Floats, low: Floats, high: Floats) -> NDArray[np.int16]:
+    """Which of the rising ranges holds each value; one past the last for a value in none."""
+
+    def locate(part: slice) -> NDArray[np.int16]:
+        found = high.searchsorted(values[part])
+        inside = (values[part] > low.take(found, mode="clip")) | (values[part] == low[0])
+        return np.where(inside, found, len(high)).astype(np.int16)
+
+    return by_chunk(locate, len(values))

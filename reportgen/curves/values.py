@@ -1,0 +1,111 @@
+"""Curves and tables of point predictions."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from reportgen.curves.registry import Table, curve, equal_ranges, range_of
+from reportgen.measures.registry import Needs
+from reportgen.measures.regression import POINT, median_of_truth
+from reportgen.predictions import Floats
+from reportgen.statistics.arrays import by_chunk, ratio
+from reportgen.statistics.evidence import Evidence
+
+MOST_POINTS = 1500
+GRID = 40
+LEVELS = np.linspace(0, 1, 121)
+FEW_ROWS = Needs("few rows", lambda e: POINT.is_met(e) and len(e.truth) <= MOST_POINTS)
+MANY_ROWS = Needs("many rows", lambda e: POINT.is_met(e) and len(e.truth) > MOST_POINTS)
+
+
+def _share_up_to(e: Evidence, values: Floats, limits: Floats) -> Floats:
+    cells = by_chunk(lambda part: limits.searchsorted(values[part]).astype(np.int16), len(values))
+    return e.weighting.tally(cells, len(limits) + 1).cumsum()[:-1] / e.total
+
+
+def _tolerances(e: Evidence) -> Table:
+    errors = e.quantiles("errors", LEVELS)[0]
+    return {"tolerance": np.unique(np.r_[errors, np.linspace(0, errors[-1], 40), e.options.tolerance])}
+
+
+@curve(POINT, _tolerances)
+def rec(e: Evidence, tolerance: Floats) -> Table:
+    baseline = _share_up_to(e, abs(e.truth - median_of_truth(e)), tolerance)
+    return {"share": e.ordered("errors").mass_up_to(tolerance) / e.total, "baseline": baseline}
+
+
+def _overshoot(e: Evidence, residuals: Floats, shifts: Floats) -> Floats:
+    """Σ max(s − e, 0) at each rising shift, built up from terms that are never negative, so that nothing cancels."""
+    cells = by_chunk(lambda part: shifts.searchsorted(residuals[part]).astype(np.int16), len(residuals))
+    size = len(shifts) + 1
+    within = e.weighting.tally(cells, size, shifts.take(cells, mode="clip") - residuals)[:-1]
+    earlier = e.weighting.tally(cells, size).cumsum()[:-2]
+    return (within + np.r_[0, earlier * np.diff(shifts)]).cumsum()
+
+
+@curve(POINT, lambda e: {"shift": np.unique(np.r_[e.quantiles("residuals", LEVELS)[0], 0])})
+def rroc(e: Evidence, shift: Floats) -> Table:
+    return {"over": _overshoot(e, e.residuals, shift), "under": -_overshoot(e, -e.residuals, -shift[::-1])[::-1]}
+
+
+@curve(
+    POINT, lambda e: equal_ranges(e.residuals, int(np.clip(2 * np.sqrt(float(e.weighting.effective_size)), 5, GRID)))
+)
+def residual_histogram(e: Evidence, low: Floats, high: Floats) -> Table:
+    return {"cases": e.weighting.tally(range_of(e.residuals, low, high), len(low) + 1)[:-1]}
+
+
+def _fifths(e: Evidence) -> Table:
+    edges = np.unique(e.quantiles("truth", np.linspace(0, 1, 6))[0])
+    return {"low": edges[:-1], "high": edges[1:]} if len(edges) > 1 else {"low": edges, "high": edges}
+
+
+@curve(POINT, _fifths)
+def error_by_range(e: Evidence, low: Floats, high: Floats) -> Table:
+    cells = range_of(e.truth, low, high)
+    cases, absolute, signed = (
+        e.weighting.tally(cells, len(low) + 1, it)[:-1] for it in (None, abs(e.residuals), e.residuals)
+    )
+    return {"cases": cases, "mae": ratio(absolute, cases), "bias": ratio(-signed, cases)}
+
+
+@curve(FEW_ROWS, lambda e: {"observed": np.sort(e.truth)}, checked=False)
+def scatter(e: Evidence, observed: Floats) -> Table:
+    order = np.lexsort((e.point, e.truth))  # sorted, so that a point cannot be traced to its line in the file
+    return {
+        "predicted": e.point[order],
+        "cases": np.ones(len(order)) if e.weighting.mass is None else e.weighting.mass[order],
+    }
+
+
+def _grid(e: Evidence, y: Floats, x_ranges: Table, y_ranges: Table) -> Floats:
+    columns, rows = len(x_ranges["low"]) + 1, len(y_ranges["low"]) + 1
+    cells = range_of(e.point, **x_ranges) * np.int16(rows) + range_of(y, **y_ranges)
+    return e.weighting.tally(cells, columns * rows).reshape(columns, rows)[:-1, :-1]
+
+
+def _filled_cells(y_of: Callable[[Evidence], Floats]) -> Callable[[Evidence], Table]:
+    def places(e: Evidence) -> Table:
+        x_ranges, y_ranges = equal_ranges(e.point, GRID), equal_ranges(y_of(e), GRID)
+        xs, ys = np.nonzero(_grid(e, y_of(e), x_ranges, y_ranges))
+        return {f"x_{end}": it[xs] for end, it in x_ranges.items()} | {
+            f"y_{end}": it[ys] for end, it in y_ranges.items()
+        }
+
+    return places
+
+
+def _cases_in_cells(e: Evidence, y: Floats, x_low: Floats, x_high: Floats, y_low: Floats, y_high: Floats) -> Table:
+    (lefts, xs), (bottoms, ys) = np.unique_inverse(x_low), np.unique_inverse(y_low)
+    grid = _grid(e, y, {"low": lefts, "high": np.unique(x_high)}, {"low": bottoms, "high": np.unique(y_high)})
+    return {"cases": grid[xs, ys]}
+
+
+@curve(MANY_ROWS, _filled_cells(lambda e: e.truth))
+def density(e: Evidence, **cells: Floats) -> Table:
+    return _cases_in_cells(e, e.truth, **cells)
+
+
+@curve(MANY_ROWS, _filled_cells(lambda e: e.residuals))
+def residual_density(e: Evidence, **cells: Floats) -> Table:
+    return _cases_in_cells(e, e.residuals, **cells)

@@ -1,0 +1,93 @@
+"""The long table: each measure of each model, then each model's differences from the first."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from reportgen.engine.bootstrap import Bootstrap
+from reportgen.engine.subject import Subject
+from reportgen.measures import Measure
+from reportgen.result import At, Row
+from reportgen.statistics.arrays import TIE
+from reportgen.statistics.estimate import Estimate
+from reportgen.statistics.evidence import Evidence
+from reportgen.statistics.intervals import Interval
+from reportgen.texts import Message, Texts
+
+ENGLISH = Texts()
+
+
+def finite(number: Any) -> float | None:
+    return float(number) + 0.0 if math.isfinite(number) else None
+
+
+def rows_of(subject: Subject, measures: Sequence[Measure], group: str | None) -> Iterator[Row]:
+    first = subject.observed[0]
+    wants_intervals, clustered = first.options.intervals, first.predictions.cluster is not None
+    bootstrap = Bootstrap(subject)
+    for measure in measures:
+        of_first: dict[Any, tuple[Row, Estimate]] = {}
+        for index, evidence in enumerate(subject.observed):
+            for point in measure.points(evidence):
+                estimate = measure.estimate(evidence, point)
+                row = Row(id=measure.id, model=evidence.model.name, group=group, at=_at(measure, evidence, point))
+                _set_value(row, measure, estimate, evidence, point)
+                if wants_intervals and row.value is not None:
+                    if estimate.closed_form and not (clustered and measure.resamples):
+                        interval = estimate.closed_form()
+                    else:
+                        interval, row.undefined_replicates = bootstrap.around(row.value, measure, point, index)
+                    _set_interval(row, interval, measure.range[0], min(measure.range[1], estimate.ceiling))
+                yield row
+                if index == 0:
+                    of_first[point] = row, estimate
+                elif measure.better and point in of_first:
+                    base, base_estimate = of_first[point]
+                    pair = _difference(row, base)
+                    if wants_intervals and pair.value is not None and measure.resamples:
+                        if estimate.paired and base_estimate.paired and not clustered:
+                            interval, p_value = estimate.paired(first)
+                            pair.p_value = finite(p_value)
+                        else:
+                            interval, pair.undefined_replicates = bootstrap.of_difference(
+                                pair.value, measure, point, index
+                            )
+                        span = measure.range[1] - measure.range[0]
+                        _set_interval(pair, interval, -span, span)
+                    yield pair
+
+
+def _at(measure: Measure, evidence: Evidence, point: Any) -> At:
+    if measure.at is None or measure.at.name != "class":
+        return point
+    return None if evidence.is_binary else evidence.predictions.classes[point]
+
+
+def _set_value(row: Row, measure: Measure, estimate: Estimate, evidence: Evidence, point: Any) -> None:
+    if (value := finite(estimate.value)) is None:
+        row.why = (
+            Message("undefined.overflow") if math.isinf(estimate.value) else measure.why_undefined(evidence, point)
+        )
+        row.reason = ENGLISH.say(row.why)
+    else:
+        # Only rounding is pulled into the range. A formula that really leaves it must show.
+        inside = min(max(value, measure.range[0]), measure.range[1])
+        row.value = inside if abs(inside - value) < TIE else value
+
+
+def _set_interval(row: Row, interval: Interval, floor: float, ceiling: float) -> None:
+    assert row.value is not None
+    low, high = finite(interval.low), finite(interval.high)
+    row.low = None if low is None else min(max(low, floor), row.value)
+    row.high = None if high is None else max(min(high, ceiling), row.value)
+    row.method = interval.method
+
+
+def _difference(row: Row, base: Row) -> Row:
+    pair = Row(id=row.id, model=row.model, group=row.group, at=row.at, versus=base.model)
+    if row.value is None or base.value is None:
+        lacking = row if row.value is None else base
+        pair.why, pair.reason = lacking.why, lacking.reason
+    else:
+        pair.value = row.value - base.value
+    return pair

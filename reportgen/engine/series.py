@@ -1,0 +1,29 @@
+"""The curves and small tables of a result."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.curves import CURVES, Table
+from reportgen.engine.rows import finite
+from reportgen.result import RSeries, Series
+from reportgen.statistics.evidence import Evidence
+
+
+def series_of(evidence: Evidence) -> Iterator[Series]:
+    for curve in CURVES.values():
+        if curve.needs.is_met(evidence):
+            for k in curve.classes(evidence):
+                places = curve.places(evidence, k)
+                yield Series(
+                    id=curve.id,
+                    model=evidence.model.name,
+                    at=None if k is None or evidence.is_binary else evidence.predictions.classes[k],
+                    places={name: np.asarray(column, float).tolist() for name, column in places.items()},
+                    values=as_lists(curve.values(evidence, k, places)),
+                    r=RSeries() if curve.checked else None,
+                )
+
+
+def as_lists(table: Table) -> dict[str, list[float | None]]:
+    return {name: [finite(number) for number in column.tolist()] for name, column in table.items()}

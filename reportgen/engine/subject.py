@@ -1,0 +1,84 @@
+"""One set of rows under evaluation: all of them, a group, or those on which the threshold is chosen."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.options import Options
+from reportgen.predictions import Model, Predictions
+from reportgen.result import Decision, Group
+from reportgen.statistics.evidence import Evidence
+from reportgen.statistics.resampled import ResampledEvidence
+from reportgen.statistics.resampling import resample
+from reportgen.statistics.selection import Goal
+from reportgen.statistics.weighting import Weighting
+
+DEFAULT_THRESHOLD = 0.5
+
+
+@dataclass
+class Subject:
+    """The evidence on each model, in the order of `predictions.models`."""
+
+    observed: list[Evidence]
+
+    @staticmethod
+    def of(predictions: Predictions, options: Options) -> "Subject":
+        weighting = Weighting.of(predictions)
+        return Subject([Evidence(predictions, model, options, weighting) for model in predictions.models])
+
+    def follow(self, decisions: Sequence[Decision]) -> "Subject":
+        for evidence, decision in zip(self.observed, decisions, strict=True):
+            evidence.threshold = decision.threshold
+            evidence.classifies = decision.source not in ("none", "nothing_fits")
+        return self
+
+    @cached_property
+    def resampled(self) -> list[ResampledEvidence]:
+        options = self.observed[0].options
+        rows, resampling = resample(self.observed, options)
+        return [
+            ResampledEvidence(
+                rows, model, options, replace(resampling, seed=(options.seed, index)), it.threshold, it.classifies
+            )
+            for index, (model, it) in enumerate(zip(rows.models, self.observed, strict=True))
+        ]
+
+
+def decide(evidence: Evidence) -> Decision:
+    """Where a model's predicted classes come from. `evidence` holds the rows on which a threshold may be sought."""
+    options, model = evidence.options, evidence.model
+    goal = Goal(options) if options.selects_threshold and model.score is not None else None
+    rule = goal.rule if goal else None
+    if options.threshold is not None and model.score is not None:
+        return Decision(model=model.name, source="option", threshold=options.threshold, rule=rule)
+    if goal is None:
+        return _without_a_goal(model)
+    if math.isnan(threshold := float(goal.threshold(evidence.sweep()))):
+        return Decision(model=model.name, source="nothing_fits", rule=rule)
+    return Decision(model=model.name, source="selected", threshold=threshold, rule=rule)
+
+
+def _without_a_goal(model: Model) -> Decision:
+    if model.label is not None:
+        return Decision(model=model.name, source="labels")
+    if model.class_scores:
+        return Decision(model=model.name, source="largest_score")
+    if model.score is not None and model.is_probability:
+        return Decision(model=model.name, source="default", threshold=DEFAULT_THRESHOLD)
+    return Decision(model=model.name, source="none")
+
+
+def split_into_groups(predictions: Predictions, options: Options) -> Iterator[tuple[Group, Subject]]:
+    """One sort by group makes each group a slice, so that a thousand groups cost no more copying than two."""
+    for grouping in predictions.groupings:
+        together = replace(predictions, groupings=()).take(np.argsort(grouping.codes, kind="stable"))
+        sizes = np.bincount(grouping.codes, minlength=len(grouping.labels))
+        for label, size, end in zip(grouping.labels, sizes.tolist(), sizes.cumsum().tolist(), strict=True):
+            if size:
+                subject = Subject.of(together.take(slice(end - size, end)), options)
+                name, cases = f"{grouping.column}={label}", float(subject.observed[0].total)
+                yield Group(name=name, column=grouping.column, label=label, rows=size, cases=cases), subject

@@ -1,0 +1,49 @@
+"""Finding things in a result, for the stages that show it."""
+
+from functools import cached_property
+
+from reportgen.result import At, Decision, Result, Row, Series
+
+# In order of preference. A report leads with those that its result has.
+HEADLINES = {
+    "binary": ("roc_auc", "average_precision", "sensitivity", "precision", "accuracy", "brier", "specificity", "mcc"),
+    "multiclass": ("accuracy", "balanced_accuracy", "f1_macro", "mcc", "roc_auc_hand_till", "log_loss"),
+    "ordinal": ("kappa_quadratic", "accuracy", "balanced_accuracy", "f1_macro", "rps", "roc_auc_hand_till"),
+    "regression": ("rmse", "mae", "r2", "bias", "interval_coverage", "interval_score", "pinball", "quantile_coverage"),
+}
+MOST_HEADLINES = 6
+
+
+class Lookup:
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self._rows: dict[tuple[str, str, str | None, bool], dict[At, Row]] = {}
+        for row in result.measures:
+            self._rows.setdefault((row.id, row.model, row.group, row.versus is not None), {})[row.at] = row
+        self._series = {(series.id, series.model, series.at): series for series in result.series}
+
+    def rows(self, id: str, model: str, *, group: str | None = None, paired: bool = False) -> list[Row]:
+        """A measure at each of its classes, betas, quantiles or levels. `paired` gives differences from the first model."""
+        return list(self._rows.get((id, model, group, paired), {}).values())
+
+    def row(self, id: str, model: str, at: At = None, *, group: str | None = None, paired: bool = False) -> Row | None:
+        return self._rows.get((id, model, group, paired), {}).get(at)
+
+    def value(self, id: str, model: str, at: At = None) -> float | None:
+        row = self.row(id, model, at)
+        return None if row is None else row.value
+
+    def series(self, id: str, model: str, at: At = None) -> Series | None:
+        return self._series.get((id, model, at))
+
+    def decision(self, model: str) -> Decision:
+        return next(decision for decision in self.result.decisions if decision.model == model)
+
+    @cached_property
+    def headlines(self) -> list[tuple[str, At]]:
+        """The few measures that sum this result up, the chief one first."""
+        overall = [row for row in self.result.measures if row.group is None and row.versus is None]
+        found = list(dict.fromkeys((row.id, row.at) for row in overall if not isinstance(row.at, str)))
+        preferred = [key for id in HEADLINES[self.result.task] for key in found if key[0] == id]
+        asked = self.result.audit.settings.get("measures")
+        return (preferred + [key for key in found if asked and key not in preferred])[:MOST_HEADLINES]

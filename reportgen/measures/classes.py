@@ -1,0 +1,257 @@
+"""Measures of predicted classes."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from reportgen.measures.registry import (
+    CLASSES,
+    EACH_CLASS,
+    MORE_CLASSES,
+    NOT_NEGATIVE,
+    SIGNED_UNIT,
+    TWO_CLASSES,
+    UNIT,
+    UP_TO_ONE,
+    Axis,
+    Needs,
+    about_class,
+    measure,
+)
+from reportgen.predictions import Floats
+from reportgen.statistics.arrays import Number, per_cell, ratio
+from reportgen.statistics.estimate import Estimate, cases, mean_of_shares, share
+from reportgen.statistics.evidence import POSITIVE, Evidence
+from reportgen.statistics.intervals import Interval, wilson
+from reportgen.texts import Message
+
+NEGATIVE = 0
+BINARY = Needs("two classes", lambda e: e.is_binary)
+ORDERED = Needs("ordered classes", lambda e: e.classifies and e.predictions.task == "ordinal")
+NEVER_OBSERVED, NEVER_PREDICTED = about_class("never_observed"), about_class("never_predicted")
+
+
+@measure("TP", TWO_CLASSES, NOT_NEGATIVE, "higher", unit="cases")
+def tp(e: Evidence) -> Estimate:
+    return cases(e, e.confusion.tp[..., POSITIVE])
+
+
+@measure("FP", TWO_CLASSES, NOT_NEGATIVE, "lower", unit="cases")
+def fp(e: Evidence) -> Estimate:
+    return cases(e, e.confusion.fp[..., POSITIVE])
+
+
+@measure("FN", TWO_CLASSES, NOT_NEGATIVE, "lower", unit="cases")
+def fn(e: Evidence) -> Estimate:
+    return cases(e, e.confusion.fn[..., POSITIVE])
+
+
+@measure("TN", TWO_CLASSES, NOT_NEGATIVE, "higher", unit="cases")
+def tn(e: Evidence) -> Estimate:
+    return cases(e, e.confusion.tp[..., NEGATIVE])
+
+
+@measure("(TP + FN) / N", BINARY, UNIT)
+def prevalence(e: Evidence) -> Estimate:
+    return share(e, lambda it: (it.class_mass[..., POSITIVE], it.class_mass.sum(axis=-1)))
+
+
+@measure("Σₖ TPₖ / N", CLASSES, UNIT, "higher", baseline="no_information_rate")
+def accuracy(e: Evidence) -> Estimate:
+    return share(e, lambda it: (it.confusion.tp.sum(axis=-1), it.confusion.total))
+
+
+@measure("Σₖ FNₖ / N", CLASSES, UNIT, "lower")
+def error_rate(e: Evidence) -> Estimate:
+    return share(e, lambda it: (it.confusion.fn.sum(axis=-1), it.confusion.total))
+
+
+@measure("maxₖ πₖ", CLASSES, UNIT)
+def no_information_rate(e: Evidence) -> Estimate:
+    largest = e.class_shares.max(axis=-1)
+
+    def closed_form() -> Interval:
+        # The commonest class was picked from all of them, so the lower bound allows for that many tries.
+        size, confidence = e.weighting.effective_size, e.options.confidence
+        stricter = 1 - 2 * (1 - confidence) / max(np.count_nonzero(e.class_mass), 2)
+        return Interval(wilson(largest, size, stricter).low, wilson(largest, size, confidence).high, "wilson")
+
+    return Estimate(largest, closed_form)
+
+
+@measure("E = Σₖ πₖ (TPₖ + FPₖ) / N", CLASSES, UNIT)
+def expected_agreement(e: Evidence) -> Number:
+    return e.confusion.over_classes(e.confusion.observed, e.confusion.predicted)
+
+
+@measure("(Σₖ TPₖ / N − E) / (1 − E)", CLASSES, SIGNED_UNIT, "higher", undefined="one_class_in_all")
+def kappa(e: Evidence) -> Number:
+    table = e.confusion
+    return ratio(table.agreement_beyond_chance, table.over_classes(table.observed, table.predicted_otherwise))
+
+
+@measure("TP / (TP + FN)", CLASSES, UNIT, "higher", at=EACH_CLASS, undefined=NEVER_OBSERVED)
+def sensitivity(e: Evidence, k: int = POSITIVE) -> Estimate:
+    return share(e, lambda it: (it.confusion.tp[..., k], it.confusion.observed[..., k]))
+
+
+@measure("TN / (TN + FP)", CLASSES, UNIT, "higher", at=EACH_CLASS, undefined=about_class("always_observed"))
+def specificity(e: Evidence, k: int = POSITIVE) -> Estimate:
+    return share(e, lambda it: (it.confusion.tn[..., k], it.confusion.observed_otherwise[..., k]))
+
+
+@measure("FP / (FP + TN)", TWO_CLASSES, UNIT, "lower", undefined=about_class("always_observed"))
+def false_positive_rate(e: Evidence) -> Estimate:
+    return share(e, lambda it: (it.confusion.fp[..., POSITIVE], it.confusion.observed[..., NEGATIVE]))
+
+
+@measure("TP / (TP + FP)", CLASSES, UNIT, "higher", at=EACH_CLASS, undefined=NEVER_PREDICTED, baseline="prevalence")
+def precision(e: Evidence, k: int = POSITIVE) -> Estimate:
+    return share(e, lambda it: (it.confusion.tp[..., k], it.confusion.predicted[..., k]))
+
+
+@measure("TN / (TN + FN)", TWO_CLASSES, UNIT, "higher", undefined=about_class("always_predicted"))
+def npv(e: Evidence) -> Estimate:
+    return precision(e, NEGATIVE)
+
+
+@measure("Σₖ (TPₖ / (TPₖ + FNₖ)) / K", CLASSES, UNIT, "higher")
+def balanced_accuracy(e: Evidence) -> Estimate:
+    if e.is_binary:
+        return mean_of_shares([sensitivity(e, k) for k in np.flatnonzero(_in_truth(e))])
+    return Estimate(sensitivity_macro(e))
+
+
+@measure("2TP / (2TP + FN + FP)", CLASSES, UNIT, "higher", at=EACH_CLASS, undefined=about_class("never_seen"))
+def f1(e: Evidence, k: int = POSITIVE) -> Estimate:
+    # F1 rises with TP / (TP + FN + FP), which is a plain share and so has Wilson's interval.
+    overlap = share(e, lambda it: (it.confusion.tp[..., k], it.confusion.observed[..., k] + it.confusion.fp[..., k]))
+    return overlap.through(lambda part: 2 * part / (1 + part))
+
+
+@measure(
+    "(1 + β²)TP / ((1 + β²)TP + β²FN + FP)",
+    TWO_CLASSES,
+    UNIT,
+    "higher",
+    at=Axis("beta", lambda e: e.options.beta),
+    undefined=lambda e, _: about_class("never_seen")(e, POSITIVE),
+)
+def f_beta(e: Evidence, beta: float) -> Number:
+    return _f_scores(e, beta)[..., POSITIVE]
+
+
+@measure(
+    "(TP·TN − FP·FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN))", CLASSES, SIGNED_UNIT, "higher", undefined="one_class"
+)
+def mcc(e: Evidence) -> Number:
+    table = e.confusion
+    observed = table.over_classes(table.observed, table.observed_otherwise)
+    predicted = table.over_classes(table.predicted, table.predicted_otherwise)
+    return ratio(table.agreement_beyond_chance, np.sqrt(observed * predicted))
+
+
+@measure("TPR − FPR", TWO_CLASSES, SIGNED_UNIT, "higher", undefined="one_class_observed")
+def youden_j(e: Evidence) -> Estimate:
+    return mean_of_shares([sensitivity(e), specificity(e)]).through(lambda balanced: 2 * balanced - 1)
+
+
+def _first_never_predicted(among: Callable[[Evidence], Floats]) -> Callable[[Evidence], Message]:
+    return lambda e: NEVER_PREDICTED(e, int(np.argmax((among(e) > 0) & (e.confusion.predicted == 0))))
+
+
+def in_use(e: Evidence) -> Floats:
+    """The classes that enter a plain average: those in the truth or the prediction."""
+    return e.weighting.observed(e.confusion.observed + e.confusion.predicted) > 0
+
+
+def _in_truth(e: Evidence) -> Floats:
+    return e.weighting.observed(e.class_mass) > 0
+
+
+def average(e: Evidence, terms: Floats, weights: Floats) -> Number:
+    """Undefined if a term is. A replicate that happens to lack a small class averages over the others."""
+    missing = np.isnan(terms) & (weights > 0)
+    weights = np.where(missing, 0, weights)
+    found = ratio(np.where(weights > 0, terms * weights, 0).sum(axis=-1), weights.sum(axis=-1))
+    return found * np.nan if e.weighting.observed(missing).any() else found
+
+
+def _f_scores(e: Evidence, beta: float = 1.0) -> Floats:
+    table = e.confusion
+    return ratio((1 + beta**2) * table.tp, beta**2 * table.observed + table.predicted)
+
+
+@measure("Σₖ PPVₖ / K", MORE_CLASSES, UNIT, "higher", undefined=_first_never_predicted(in_use))
+def precision_macro(e: Evidence) -> Number:
+    return average(e, ratio(e.confusion.tp, e.confusion.predicted), in_use(e))
+
+
+@measure("Σₖ πₖ PPVₖ", MORE_CLASSES, UNIT, "higher", undefined=_first_never_predicted(_in_truth))
+def precision_weighted(e: Evidence) -> Number:
+    return average(e, ratio(e.confusion.tp, e.confusion.predicted), e.class_shares)
+
+
+@measure("Σₖ TPₖ / Σₖ (TPₖ + FPₖ)", MORE_CLASSES, UNIT, "higher")
+def precision_micro(e: Evidence) -> Estimate:
+    return accuracy(e)  # each miss is one FP and one FN, so all pooled rates are the accuracy
+
+
+@measure("Σₖ TPRₖ / K", MORE_CLASSES, UNIT, "higher")
+def sensitivity_macro(e: Evidence) -> Number:
+    return average(e, ratio(e.confusion.tp, e.confusion.observed), _in_truth(e))
+
+
+@measure("Σₖ πₖ TPRₖ", MORE_CLASSES, UNIT, "higher")
+def sensitivity_weighted(e: Evidence) -> Estimate:
+    return accuracy(e)
+
+
+@measure("Σₖ TPₖ / Σₖ (TPₖ + FNₖ)", MORE_CLASSES, UNIT, "higher")
+def sensitivity_micro(e: Evidence) -> Estimate:
+    return accuracy(e)
+
+
+@measure("Σₖ F1ₖ / K", MORE_CLASSES, UNIT, "higher")
+def f1_macro(e: Evidence) -> Number:
+    return average(e, _f_scores(e), in_use(e))
+
+
+@measure("Σₖ πₖ F1ₖ", MORE_CLASSES, UNIT, "higher")
+def f1_weighted(e: Evidence) -> Number:
+    return average(e, _f_scores(e), e.class_shares)
+
+
+@measure("2 Σₖ TPₖ / Σₖ (2TPₖ + FNₖ + FPₖ)", MORE_CLASSES, UNIT, "higher")
+def f1_micro(e: Evidence) -> Estimate:
+    return accuracy(e)
+
+
+def _weighted_kappa(e: Evidence, disagreement: Floats) -> Number:
+    table = e.confusion
+    seen = e.weighting.mean(lambda truth, predicted: disagreement[truth, predicted], e.truth, e.predicted)
+    by_chance = table.over_classes(table.observed / per_cell(table.total) @ disagreement, table.predicted) * table.total
+    return 1 - ratio(seen, by_chance)
+
+
+def _distances(e: Evidence) -> Floats:
+    positions = np.arange(e.class_count, dtype=np.float64)
+    return abs(positions - positions[:, np.newaxis])
+
+
+@measure("1 − Σ|i − j| Oᵢⱼ / Σ|i − j| Eᵢⱼ", ORDERED, SIGNED_UNIT, "higher", undefined="one_class_in_all")
+def kappa_linear(e: Evidence) -> Number:
+    return _weighted_kappa(e, _distances(e))
+
+
+@measure("1 − Σ(i − j)² Oᵢⱼ / Σ(i − j)² Eᵢⱼ", ORDERED, SIGNED_UNIT, "higher", undefined="one_class_in_all")
+def kappa_quadratic(e: Evidence) -> Number:
+    return _weighted_kappa(e, _distances(e) ** 2)
+
+
+@measure(
+    "1 − Σ wᵢⱼ Oᵢⱼ / Σ wᵢⱼ Eᵢⱼ", CLASSES.with_option("kappa_weights"), UP_TO_ONE, "higher", undefined="no_disagreement"
+)
+def kappa_custom(e: Evidence) -> Number:
+    assert e.predictions.kappa_weights is not None
+    return _weighted_kappa(e, e.predictions.kappa_weights)

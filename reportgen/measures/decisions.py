@@ -1,0 +1,98 @@
+"""Measures of the operating point: which threshold, and what it costs."""
+
+import numpy as np
+
+from reportgen.measures.classes import false_positive_rate, fn, fp, sensitivity, specificity, tp
+from reportgen.measures.registry import (
+    ANY,
+    BINARY_SCORE,
+    NOT_NEGATIVE,
+    TWO_CLASSES,
+    UNIT,
+    UP_TO_ONE,
+    Axis,
+    Needs,
+    measure,
+)
+from reportgen.statistics.arrays import Number, ratio
+from reportgen.statistics.estimate import Estimate, cases
+from reportgen.statistics.evidence import POSITIVE, Evidence
+from reportgen.statistics.selection import Goal
+from reportgen.texts import Message
+
+A_GOAL = Needs("a binary score, a goal", lambda e: BINARY_SCORE.is_met(e) and e.options.selects_threshold)
+A_RISK_THRESHOLD = Needs(
+    "binary probabilities, a threshold",
+    lambda e: e.model.is_probability and e.threshold is not None and 0 <= e.threshold < 1,
+)
+EACH_PREVALENCE = Axis("prevalence", lambda e: e.options.prevalence)
+
+
+def _why_no_choice(e: Evidence) -> Message:
+    return Message("undefined.nothing_fits" if e.sweep().positives else "undefined.no_positives")
+
+
+@measure("c*", A_GOAL, ANY, unit="threshold", selects=True, undefined=_why_no_choice)
+def selected_threshold(e: Evidence) -> Number:
+    return Goal(e.options).threshold(e.sweep())
+
+
+@measure(
+    "max TPR: TP + FP ≤ B", BINARY_SCORE.with_option("budget"), UNIT, "higher", selects=True, undefined=_why_no_choice
+)
+def best_recall_within_budget(e: Evidence) -> Number:
+    fits = Goal(e.options).within_budget
+    found = e.sweep().each(lambda steps: np.where(fits(steps), steps.tp, np.nan))
+    return ratio(np.fmax.reduce(found, axis=-1), e.sweep().positives)
+
+
+@measure(
+    "min (TP + FP): TPR ≥ R",
+    BINARY_SCORE.with_option("min_recall"),
+    NOT_NEGATIVE,
+    "lower",
+    unit="cases",
+    selects=True,
+    undefined=_why_no_choice,
+)
+def budget_for_recall(e: Evidence) -> Number:
+    reaches = Goal(e.options).reaches_recall
+    return np.fmin.reduce(e.sweep().each(lambda steps: np.where(reaches(steps), steps.alerts, np.nan)), axis=-1)
+
+
+@measure("TP + FP", TWO_CLASSES, NOT_NEGATIVE, unit="cases")
+def alerts(e: Evidence) -> Estimate:
+    return cases(e, e.confusion.predicted[..., POSITIVE])
+
+
+@measure("B − TP", TWO_CLASSES.with_option("budget"), ANY, unit="cases", all_rows_only=True)
+def false_positive_allowance(e: Evidence) -> Estimate:
+    budget = e.options.budget
+    assert budget is not None
+    return tp(e).through(lambda found: budget.alerts(e.total) - found)
+
+
+@measure("(C₊ FP + C₋ FN) / N", TWO_CLASSES.with_option("cost_fp"), NOT_NEGATIVE, "lower")
+def expected_cost(e: Evidence) -> Number:
+    return Goal(e.options).cost(fp(e).value, fn(e).value) / e.confusion.total
+
+
+@measure("TPR π / (TPR π + FPR (1 − π))", TWO_CLASSES, UNIT, "higher", at=EACH_PREVALENCE, undefined="no_rates")
+def precision_at_prevalence(e: Evidence, prevalence: Number) -> Number:
+    true = sensitivity(e).value * prevalence
+    return ratio(true, true + false_positive_rate(e).value * (1 - prevalence))
+
+
+@measure("TNR (1 − π) / (TNR (1 − π) + FNR π)", TWO_CLASSES, UNIT, "higher", at=EACH_PREVALENCE, undefined="no_rates")
+def npv_at_prevalence(e: Evidence, prevalence: Number) -> Number:
+    true = specificity(e).value * (1 - prevalence)
+    return ratio(true, true + ratio(fn(e).value, e.confusion.observed[..., POSITIVE]) * prevalence)
+
+
+def benefit(found: Number, false_alerts: Number, total: Number, threshold: Number) -> Number:
+    return (found - false_alerts * threshold / (1 - threshold)) / total
+
+
+@measure("TP / N − (FP / N) c / (1 − c)", A_RISK_THRESHOLD, UP_TO_ONE, "higher")
+def net_benefit(e: Evidence) -> Number:
+    return benefit(tp(e).value, fp(e).value, e.confusion.total, e.threshold)

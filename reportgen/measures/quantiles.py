@@ -1,0 +1,53 @@
+"""Measures of predicted quantiles and intervals. Faulty ones are counted and scored as given, never sorted."""
+
+import numpy as np
+
+from reportgen.measures.registry import ANY, NOT_NEGATIVE, UNIT, Axis, Needs, measure
+from reportgen.predictions import Floats
+from reportgen.statistics.estimate import Estimate, cases, mean, share_of_rows
+from reportgen.statistics.evidence import Evidence
+
+QUANTILES = Needs("quantiles", lambda e: bool(e.model.quantiles))
+INTERVALS = Needs("intervals", lambda e: bool(e.model.intervals))
+EACH_QUANTILE = Axis("quantile", lambda e: list(e.model.quantiles))
+EACH_LEVEL = Axis("level", lambda e: list(e.model.intervals))
+
+
+@measure("Σ max(τ(y − q), (1 − τ)(q − y)) / N", QUANTILES, NOT_NEGATIVE, "lower", at=EACH_QUANTILE)
+def pinball(e: Evidence, tau: float) -> Estimate:
+    return mean(e, lambda y, q: np.maximum(tau * (y - q), (1 - tau) * (q - y)), e.truth, e.model.quantiles[tau])
+
+
+@measure("#(y ≤ q) / N", QUANTILES, UNIT, "nominal", at=EACH_QUANTILE)
+def quantile_coverage(e: Evidence, tau: float) -> Estimate:
+    return share_of_rows(e, np.less_equal, e.truth, e.model.quantiles[tau])
+
+
+@measure(
+    "#(q(τ′) < q(τ), τ′ > τ)", Needs("two quantiles", lambda e: len(e.model.quantiles) > 1), NOT_NEGATIVE, unit="cases"
+)
+def crossing_quantiles(e: Evidence) -> Estimate:
+    return cases(e, e.weighting.sum(lambda *q: (np.diff(q, axis=0) < 0).any(axis=0), *e.model.quantiles.values()))
+
+
+@measure("#(l ≤ y ≤ u) / N", INTERVALS, UNIT, "nominal", at=EACH_LEVEL)
+def interval_coverage(e: Evidence, level: float) -> Estimate:
+    return share_of_rows(e, lambda y, low, high: (low <= y) & (y <= high), e.truth, *e.model.intervals[level])
+
+
+@measure("Σ (u − l) / N", INTERVALS, ANY, "lower", at=EACH_LEVEL)
+def interval_width(e: Evidence, level: float) -> Estimate:
+    return mean(e, lambda low, high: high - low, *e.model.intervals[level], signed=True)
+
+
+@measure("Σ (u − l + (2/α)(max(l − y, 0) + max(y − u, 0))) / N", INTERVALS, NOT_NEGATIVE, "lower", at=EACH_LEVEL)
+def interval_score(e: Evidence, level: float) -> Estimate:
+    def score(y: Floats, low: Floats, high: Floats) -> Floats:
+        return high - low + 2 / (1 - level) * (np.maximum(low - y, 0) + np.maximum(y - high, 0))
+
+    return mean(e, score, e.truth, *e.model.intervals[level])
+
+
+@measure("#(l > u)", INTERVALS, NOT_NEGATIVE, unit="cases", at=EACH_LEVEL)
+def reversed_bounds(e: Evidence, level: float) -> Estimate:
+    return cases(e, e.weighting.sum(np.greater, *e.model.intervals[level]))

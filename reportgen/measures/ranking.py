@@ -1,0 +1,132 @@
+"""Measures of how well scores rank the cases. All of them read the one sweep."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.measures.classes import NEVER_OBSERVED, average, in_use
+from reportgen.measures.registry import ANY, BINARY_SCORE, EACH_CLASS, SIGNED_UNIT, UNIT, Axis, Needs, measure
+from reportgen.predictions import Floats
+from reportgen.statistics.arrays import Number, ratio, side_by_side
+from reportgen.statistics.auc_intervals import auc_difference, auc_interval
+from reportgen.statistics.estimate import Estimate
+from reportgen.statistics.evidence import POSITIVE, Evidence
+from reportgen.statistics.intervals import Interval
+from reportgen.statistics.sweep import Steps, Sweep
+from reportgen.texts import Message
+
+CLASS_SCORES = Needs("a score for each class", lambda e: bool(e.model.class_scores))
+SCORES = Needs("scores", lambda e: BINARY_SCORE.is_met(e) or CLASS_SCORES.is_met(e))
+ONE_CLASS = "one_class_observed"
+
+
+def _why_no_auc(e: Evidence, k: int) -> Message:
+    return Message(f"undefined.{ONE_CLASS}") if e.is_binary or e.class_mass[k] else NEVER_OBSERVED(e, k)
+
+
+@measure("P(S₊ > S₋) + ½ P(S₊ = S₋)", SCORES, UNIT, "higher", at=EACH_CLASS, undefined=_why_no_auc)
+def roc_auc(e: Evidence, k: int = POSITIVE) -> Estimate:
+    return Estimate(e.sweep(k).auc, lambda: auc_interval(e, k), paired=lambda versus: auc_difference(e, versus, k))
+
+
+@measure("2 AUC − 1", BINARY_SCORE, SIGNED_UNIT, "higher", undefined=ONE_CLASS)
+def gini(e: Evidence) -> Estimate:
+    def paired(versus: Evidence) -> tuple[Interval, float]:
+        (low, high, method), p_value = auc_difference(e, versus, POSITIVE)
+        return Interval(2 * low, 2 * high, method), p_value
+
+    return replace(roc_auc(e).through(lambda auc: 2 * auc - 1), paired=paired)
+
+
+def _youden(steps: Steps) -> Floats:
+    return steps.tp / steps.positives - steps.fp / steps.negatives  # 0/0 is NaN when a class is absent
+
+
+@measure("max (TPR − FPR)", BINARY_SCORE, UNIT, "higher", undefined=ONE_CLASS)
+def ks(e: Evidence) -> Number:
+    return np.maximum(e.sweep().each(_youden).max(axis=-1), 0)
+
+
+def _precision(steps: Steps) -> Floats:
+    return ratio(steps.tp, steps.alerts, otherwise=1)
+
+
+@measure("Σ (Rᵢ − Rᵢ₋₁) Pᵢ", SCORES, UNIT, "higher", at=EACH_CLASS, undefined=NEVER_OBSERVED, baseline="prevalence")
+def average_precision(e: Evidence, k: int = POSITIVE) -> Number:
+    return e.sweep(k).mean_over_positives(_precision)
+
+
+@measure("∫ P dR", BINARY_SCORE, UNIT, "higher", undefined=NEVER_OBSERVED, baseline="prevalence")
+def pr_auc(e: Evidence) -> Number:
+    def area(steps: Steps) -> Floats:
+        earlier = steps.tp_before + steps.fp_before
+        added = steps.found + (steps.fp - steps.fp_before)
+        purity = ratio(steps.found, added, otherwise=0)
+        return purity * (steps.found + (steps.tp_before - earlier * purity) * np.log1p(ratio(added, earlier, 0)))
+
+    return ratio(e.sweep().sum(area), e.sweep().positives)
+
+
+@measure("Σ (Rᵢ − Rᵢ₋₁)(Pᵢ + Pᵢ₋₁) / 2", BINARY_SCORE, UNIT, "higher", undefined=NEVER_OBSERVED, baseline="prevalence")
+def pr_auc_trapezoid(e: Evidence) -> Number:
+    def height(steps: Steps) -> Floats:
+        return (ratio(steps.tp_before, steps.tp_before + steps.fp_before, otherwise=1) + _precision(steps)) / 2
+
+    return e.sweep().mean_over_positives(height)
+
+
+@measure(
+    "∫ TPR dFPR, FPR ≤ F",
+    BINARY_SCORE.with_option("max_fpr"),
+    UNIT,
+    "higher",
+    at=Axis("max_fpr", lambda e: [e.options.max_fpr]),
+    undefined=ONE_CLASS,
+)
+def partial_auc(e: Evidence, max_fpr: float) -> Estimate:
+    def width(steps: Steps) -> Floats:
+        """How much of the range lies to the right of this step's positives, on average."""
+        room = np.maximum(max_fpr - steps.fp_before / steps.negatives, 0)
+        across = (steps.fp - steps.fp_before) / steps.negatives
+        inside = np.minimum(ratio(room, across, otherwise=1), 1)
+        return inside * (room - inside * across / 2)
+
+    return Estimate(e.sweep().mean_over_positives(width), ceiling=max_fpr)
+
+
+@measure("argmax (TPR − FPR)", BINARY_SCORE, ANY, unit="threshold", undefined=ONE_CLASS)
+def youden_threshold(e: Evidence) -> Number:
+    return e.sweep().best_threshold(_youden, least_scale=1)  # J is a difference of rates: its rounding is theirs
+
+
+@measure("argmin √(FPR² + (1 − TPR)²)", BINARY_SCORE, ANY, unit="threshold", undefined=ONE_CLASS)
+def closest_threshold(e: Evidence) -> Number:
+    return e.sweep().best_threshold(lambda s: -np.sqrt((s.fp / s.negatives) ** 2 + (1 - s.tp / s.positives) ** 2))
+
+
+def _average_auc(e: Evidence, sweep_of: Callable[[int], Sweep], weights: Floats) -> Number:
+    aucs = side_by_side(lambda k: sweep_of(k).auc, range(e.class_count), len(e.truth))
+    return average(e, np.stack(aucs, axis=-1), weights)
+
+
+def _why_no_macro_auc(e: Evidence) -> Message:
+    return _why_no_auc(
+        e, int(np.argmax(in_use(e) & (e.class_mass == 0)) if np.count_nonzero(e.class_mass) > 1 else e.truth[0])
+    )
+
+
+@measure("Σₖ AUCₖ / K", CLASS_SCORES, UNIT, "higher", undefined=_why_no_macro_auc)
+def roc_auc_macro(e: Evidence) -> Number:
+    return _average_auc(e, e.sweep, in_use(e))
+
+
+@measure("Σₖ πₖ AUCₖ", CLASS_SCORES, UNIT, "higher", undefined=ONE_CLASS)
+def roc_auc_weighted(e: Evidence) -> Number:
+    return _average_auc(e, e.sweep, e.class_shares)
+
+
+@measure("Σᵢ≠ⱼ AUC(i | j) / (K(K − 1))", CLASS_SCORES, UNIT, "higher", undefined=ONE_CLASS)
+def roc_auc_hand_till(e: Evidence) -> Number:
+    # With classes of equal mass, one against the rest is the mean over its pairs: K sorts rather than K².
+    return _average_auc(e, e.balanced_sweep, e.weighting.observed(e.class_mass) > 0)

@@ -1,0 +1,167 @@
+"""One model on one set of rows, with each shared statistic computed once, when a measure first asks for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.options import Options
+from reportgen.predictions import Codes, Floats, Model, Predictions
+from reportgen.statistics.arrays import Number, by_chunk, per_cell
+from reportgen.statistics.calibration import Bins, Isotonic
+from reportgen.statistics.confusion import Confusion
+from reportgen.statistics.logistic import Recalibration, logit
+from reportgen.statistics.ordered import Ordered
+from reportgen.statistics.sweep import Ranking, Sweep
+from reportgen.statistics.weighting import Weighting
+
+POSITIVE = 1  # the code of the positive class
+
+Statistic = TypeVar("Statistic")
+
+
+@dataclass
+class Evidence:
+    predictions: Predictions
+    model: Model
+    options: Options
+    weighting: Weighting
+    threshold: float | None = None  # None leaves the classes to the file's labels, or to the largest score
+    classifies: bool = False
+    _known: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def truth(self) -> NDArray[Any]:
+        return self.predictions.truth
+
+    @property
+    def total(self) -> Number:
+        return self.weighting.total
+
+    @property
+    def class_count(self) -> int:
+        return len(self.predictions.classes)
+
+    @property
+    def is_binary(self) -> bool:
+        return self.predictions.task == "binary"
+
+    def once(self, key: Any, compute: Callable[[], Statistic]) -> Statistic:
+        if key not in self._known:
+            self._known[key] = compute()
+        return self._known[key]
+
+    # Classes
+
+    @cached_property
+    def class_mass(self) -> Floats:
+        return self.weighting.tally(self.truth, self.class_count)
+
+    @cached_property
+    def class_shares(self) -> Floats:
+        return self.class_mass / per_cell(self.class_mass.sum(axis=-1))
+
+    @cached_property
+    def predicted(self) -> Codes:
+        if self.threshold is not None:
+            alerted = np.less_equal if self.options.lower_is_positive else np.greater_equal
+            return alerted(self.scores(POSITIVE), self.threshold).view(np.int8)
+        return self._top[0] if self.model.label is None else self.model.label
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return Confusion.of(self.truth, self.predicted, self.class_count, self.weighting)
+
+    @cached_property
+    def squared(self) -> "Evidence":
+        """The same statistics in squared weights, for effective sizes."""
+        return self if self.weighting.weight is None else replace(self, weighting=self.weighting.squared)
+
+    # Scores
+
+    @property
+    def sign(self) -> float:
+        """Scores times this rise from the strictest threshold to the most lenient."""
+        return 1.0 if self.options.lower_is_positive else -1.0
+
+    def scores(self, k: int) -> Floats:
+        return self.model.class_scores[k] if self.model.score is None else self.model.score
+
+    def ranking(self, k: int = POSITIVE) -> Ranking:
+        return self.once(("ranking", k), lambda: self._rank(k, self.weighting.mass))
+
+    def sweep(self, k: int = POSITIVE) -> Sweep:
+        return self.once(("sweep", k), lambda: self.ranking(k).sweep())
+
+    def balanced_sweep(self, k: int) -> Sweep:
+        """Class k against the rest, with every class given the same total mass."""
+        mass = 1.0 if self.weighting.mass is None else self.weighting.mass
+        return self._rank(k, self.once("balanced", lambda: mass / self.class_mass[self.truth])).sweep()
+
+    def _rank(self, k: int, mass: Floats | None) -> Ranking:
+        return Ranking.of(self.scores(k), self.truth == k, mass, self.sign)
+
+    @cached_property
+    def _top(self) -> tuple[Codes, Floats]:
+        """The class of the best score, the first on a tie, and that score."""
+        columns = self.model.class_scores
+
+        def best_class(part: slice) -> Codes:
+            table = np.stack([column[part] for column in columns], axis=1)
+            return (table.argmin(axis=1) if self.options.lower_is_positive else table.argmax(axis=1)).astype(np.int16)
+
+        classes = by_chunk(best_class, len(self.truth))
+        return classes, _score_of(classes, columns)
+
+    # Probabilities
+
+    @cached_property
+    def probability_of_truth(self) -> Floats:
+        return _score_of(self.truth, self.model.class_scores)
+
+    @cached_property
+    def bins(self) -> Bins:
+        if self.is_binary:
+            return Bins.of(self.scores(POSITIVE), self.truth, self.options.bins, self.weighting)
+        label, probability = self._top if self.model.confidence is None else (self.predicted, self.model.confidence)
+        return Bins.of(probability, label == self.truth, self.options.bins, self.weighting)
+
+    @cached_property
+    def isotonic(self) -> Isotonic:
+        return Isotonic.of(self.sweep())
+
+    @cached_property
+    def recalibration(self) -> Recalibration:
+        return Recalibration(logit(self.scores(POSITIVE)), self.truth == POSITIVE, self.weighting)
+
+    # Values
+
+    @property
+    def point(self) -> Floats:
+        assert self.model.point is not None
+        return self.model.point
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """Observed minus predicted."""
+        return self.truth - self.point
+
+    def values(self, name: str) -> Floats:
+        """A new array of the `truth`, the `residuals` or the absolute `errors`."""
+        return abs(self.residuals) if name == "errors" else getattr(self, name).copy()
+
+    def ordered(self, name: str) -> Ordered:
+        return self.once(name, lambda: Ordered.of(self.values(name), self.weighting.mass))
+
+    def quantiles(self, name: str, share: float) -> tuple[Number, Number]:
+        return self.ordered(name).quantiles(share)
+
+
+def _score_of(classes: Codes, columns: tuple[Floats, ...]) -> Floats:
+    def pick(part: slice) -> Floats:
+        return np.stack([column[part] for column in columns])[classes[part], np.arange(part.stop - part.start)]
+
+    return by_chunk(pick, len(classes))
