@@ -17,6 +17,8 @@ plot_of <- function(base_size) {
     )
 }
 
+by_key <- function() ggplot2::aes(colour = .data$key, linetype = .data$key)
+
 reference_line <- function(points, ...) {
   ggplot2::geom_line(data = points, linetype = "dashed", colour = REFERENCE_COLOUR, ...)
 }

@@ -30,7 +30,9 @@ points_each <- function(n_curves) max(40, min(400, 1400 %/% n_curves))
 
 # Labels that would read the same after cutting end in their position.
 legend_labels <- function(labels) {
-  shorten <- function(text, n) ifelse(nchar(text) > n, paste0(substr(text, 1, n - 1), "\u2026"), text)
+  shorten <- function(text, n) {
+    ifelse(nchar(text) > n, paste0(substr(text, 1, n - 1), "\u2026"), text)
+  }
   labels <- gsub("[[:cntrl:]]", " ", labels)
   short <- shorten(labels, LEGEND_CHARACTERS)
   position <- sprintf(" (%d)", seq_along(labels))
@@ -49,12 +51,14 @@ curve_layers <- function(curves, labels, geom = ggplot2::geom_path, ...) {
   columns <- min(length(labels), max(1, 62 %/% (max(nchar(labels, "width")) + 7)))
   legend <- if (length(curves) > 1) ggplot2::guide_legend(ncol = columns, byrow = TRUE) else "none"
   scale <- function(aesthetic, values) {
-    ggplot2::scale_discrete_manual(aesthetic, values = values, limits = keys, labels = labels, guide = legend)
+    ggplot2::scale_discrete_manual(
+      aesthetic, values = values, limits = keys, labels = labels, guide = legend
+    )
   }
   # Past the palette, line types shift by one, so that each pair of colour and type is new.
   index <- seq_along(curves) - 1
   list(
-    geom(ggplot2::aes(colour = .data$key, linetype = .data$key), data = points, linewidth = 0.6, ...),
+    geom(by_key(), data = points, linewidth = 0.6, ...),
     scale("colour", colours_for(curves)),
     scale("linetype", LINE_TYPES[(index + index %/% length(COLOURS)) %% length(LINE_TYPES) + 1]),
     ggplot2::theme(
@@ -109,7 +113,9 @@ pr_line <- function(ranking, n_curves) {
 
 pr_layers <- function(curves, labels, prevalence, colour) {
   list(
-    ggplot2::geom_hline(yintercept = prevalence, colour = colour, linetype = "dashed", linewidth = 0.3),
+    ggplot2::geom_hline(
+      yintercept = prevalence, colour = colour, linetype = "dashed", linewidth = 0.3
+    ),
     curve_layers(curves, labels, ggplot2::geom_step, direction = "vh"),
     ggplot2::geom_blank(data = xy(0:1, 0:1)),
     unit_axes()
@@ -139,7 +145,9 @@ density_layers <- function(view, limits) {
   bins$shade <- finite_or_na(log(cases))
   list(
     ggplot2::geom_raster(ggplot2::aes(fill = .data$shade), data = bins),
-    ggplot2::scale_fill_gradient(low = "#CFE5F2", high = COLOURS[1], na.value = "transparent", guide = "none")
+    ggplot2::scale_fill_gradient(
+      low = "#CFE5F2", high = COLOURS[1], na.value = "transparent", guide = "none"
+    )
   )
 }
 
@@ -163,8 +171,9 @@ merge_dots <- function(svg) {
   dot <- "<circle cx='([0-9.]+)[0-9]' cy='([0-9.]+)[0-9]'[^>]*/>\n"
   dots <- regmatches(svg, gregexpr(dot, svg, perl = TRUE, useBytes = TRUE))[[1]]
   path <- sprintf(
-    "<path d='%s' style='fill:none;stroke:%s;stroke-opacity:0.7;stroke-width:2.4;stroke-linecap:round'/>\n",
-    paste(unique(sub(dot, "M\\1 \\2h.1", dots)), collapse = ""), COLOURS[1]
+    "<path d='%s' style='fill:none;stroke:%s;%s'/>\n",
+    paste(unique(sub(dot, "M\\1 \\2h.1", dots)), collapse = ""), COLOURS[1],
+    "stroke-opacity:0.7;stroke-width:2.4;stroke-linecap:round"
   )
   gsub(dot, "", sub(dot, path, svg, perl = TRUE), perl = TRUE)
 }
@@ -179,12 +188,13 @@ figure_rec <- function(views, classes) {
   baseline <- distribution(baseline_errors(views[[1]]), views[[1]]$mass)
   widest <- max(baseline$values, vapply(errors, function(x) max(x$values), 0))
   n_curves <- length(views) + 1
+  curves <- lapply(errors, rec_line, widest, n_curves)
   list(
     ggplot2::geom_step(
       data = rec_line(baseline, widest, n_curves),
       linetype = "dashed", colour = REFERENCE_COLOUR, linewidth = 0.4
     ),
-    curve_layers(lapply(errors, rec_line, widest, n_curves), model_names(views), ggplot2::geom_step),
+    curve_layers(curves, model_names(views), ggplot2::geom_step),
     ggplot2::coord_cartesian(ylim = c(0, 1))
   )
 }

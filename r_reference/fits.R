@@ -22,9 +22,10 @@ logistic_intercept <- function(table) {
     sum(residuals$whole) + sum(residuals$tail)
   }
   mass <- table$positives + table$negatives
-  guess <- log_odds_of(table) - stats::qlogis(stats::weighted.mean(stats::plogis(table$logit), mass))
+  expected <- stats::weighted.mean(stats::plogis(table$logit), mass)
+  near <- log_odds_of(table) - stats::qlogis(expected) + c(-0.5, 0.5)
   published(
-    stats::uniroot(excess, guess + c(-0.5, 0.5), extendInt = "downX", tol = 1e-10, check.conv = TRUE),
+    stats::uniroot(excess, near, extendInt = "downX", tol = 1e-10, check.conv = TRUE),
     function(fit) fit$root
   )
 }
@@ -86,12 +87,24 @@ logistic_line <- function(table) {
 }
 
 # The blocks of the weighted isotonic fit, each with the position of its `first` entry.
+# Whole runs of violators are pooled at once for as long as that shortens the list quickly.
 pool_adjacent_violators <- function(positives, mass) {
   first <- seq_along(mass)
+  repeat {
+    starts_block <- c(TRUE, diff(positives / mass) > 0)
+    if (mean(starts_block) > 0.9) return(pool_one_by_one(positives, mass, first))
+    sums <- unname(rowsum(cbind(positives, mass), cumsum(starts_block), reorder = FALSE))
+    positives <- sums[, 1]
+    mass <- sums[, 2]
+    first <- first[starts_block]
+  }
+}
+
+pool_one_by_one <- function(positives, mass, first) {
   top <- 0L
   for (i in seq_along(mass)) {
     top <- top + 1L
-    first[top] <- i
+    first[top] <- first[i]
     positives[top] <- positives[i]
     mass[top] <- mass[i]
     while (top > 1L && positives[top - 1L] / mass[top - 1L] >= positives[top] / mass[top]) {

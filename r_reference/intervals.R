@@ -176,8 +176,9 @@ log_student <- function(view, values) {
 
 order_statistics <- function(view, distribution, tau) {
   levels <- around(tau, z_of(view) * sqrt(tau * (1 - tau) / effective_size(view)))
-  bounds <- c(quantile_range(distribution, levels[1])[1], quantile_range(distribution, levels[2])[2])
-  ifelse(levels > 0 & levels < 1, bounds, NA_real_)
+  lower <- quantile_range(distribution, levels[1])[1]
+  upper <- quantile_range(distribution, levels[2])[2]
+  ifelse(levels > 0 & levels < 1, c(lower, upper), NA_real_)
 }
 
 # Calibration ------------------------------------------------------------------------------------

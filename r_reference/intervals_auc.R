@@ -120,9 +120,16 @@ auc_difference_rule <- function(view, versus, at) {
   cached(view, paste("auc_difference", versus$model_index, at), {
     difference <- as.double(measure_roc_auc(view, at) - measure_roc_auc(versus, at))
     variance <- difference_variance(view, versus, at)
-    reach <- if (uses_delong(view)) z_of(view) * sqrt(variance) else joined_reach(view, versus, at, variance)
-    c(cut_to(around(difference, reach), -1, 1), delong_p_value(view, versus, at, difference, variance))
+    reach <- if (uses_delong(view)) {
+      z_of(view) * sqrt(variance)
+    } else {
+      joined_reach(view, versus, at, variance)
+    }
+    p_value <- delong_p_value(view, versus, at, difference, variance)
+    c(cut_to(around(difference, reach), -1, 1), p_value)
   })
 }
 
-gini_difference_rule <- function(view, versus, at) c(2, 2, 1) * auc_difference_rule(view, versus, at)
+gini_difference_rule <- function(view, versus, at) {
+  c(2, 2, 1) * auc_difference_rule(view, versus, at)
+}

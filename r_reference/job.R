@@ -22,10 +22,11 @@ cache_of_latest <- function(store, key, owner) {
   store[[key]]
 }
 
-new_view <- function(job, model, rows = NULL, prefix = "") {
+new_view <- function(job, model, rows = NULL, prefix = "", n_groups = 1) {
   view <- new.env()
   view$job <- job
   view$settings <- job$settings
+  view$n_groups <- n_groups
   view$model_index <- model
   view$model <- job$settings$models[[model]]
   view$is_binary <- job$settings$task == "binary"
@@ -49,9 +50,10 @@ view_of <- function(job, model, group = NULL) {
   key <- paste("model", model)
   if (is.null(group)) return(cached(job, key, new_view(job, model)))
   codes <- job$columns[[group$column]]
-  rows <- cached(job, paste("rows by", group$column), split(seq_along(codes), as.integer(codes)))
-  rows <- rows[[as.character(as.integer(group$code))]] %||% integer()
-  cached(cache_of_latest(job, "group", group), key, new_view(job, model, rows))
+  groups <- cached(job, paste("rows by", group$column), split(seq_along(codes), as.integer(codes)))
+  rows <- groups[[as.character(as.integer(group$code))]] %||% integer()
+  store <- cache_of_latest(job, "group", group)
+  cached(store, key, new_view(job, model, rows, n_groups = length(groups)))
 }
 
 # Evaluates a call such as yardstick::sens(table) and records that function as the value's source.
@@ -94,8 +96,9 @@ one_value <- function(view, versus, id, at, interval_rule) {
     if (source_of(other) != source) source <- "base"
     value <- value - other
   }
+  value <- as.double(value)
   interval <- if (!is.null(interval_rule) && is.finite(value)) {
-    if (is.null(versus)) interval_rule(view, at, as.double(value)) else interval_rule(view, versus, at)
+    if (is.null(versus)) interval_rule(view, at, value) else interval_rule(view, versus, at)
   }
   value_row(value, interval, source)
 }

@@ -140,7 +140,9 @@ measure_calibration_slope <- function(view, at) {
   calibration_line(view)$slope
 }
 
-calibration_line <- function(view) cached(view, "calibration_line", logistic_line(logit_table(view)))
+calibration_line <- function(view) {
+  cached(view, "calibration_line", logistic_line(logit_table(view)))
+}
 
 # One entry for each distinct probability.
 logit_table <- function(view) {

@@ -162,10 +162,10 @@ measure_closest_threshold <- function(view, at) {
 observed_classes <- function(view) which(class_masses(view) > 0)
 
 # yardstick's estimators need three classes. They sort the rows again for every class or pair,
-# which takes minutes on a large table, so plain R averages there.
+# which takes minutes with many classes, rows or groups, so plain R averages there.
 suits_auc_estimator <- function(view) {
   n <- length(observed_classes(view))
-  n >= 3 && n <= 20 && n * length(view$truth) <= 1e6
+  n >= 3 && n^2 * view$n_groups <= 1000 && n * length(view$truth) <= 1e6
 }
 
 auc_by_estimator <- function(view, estimator) {

@@ -1,4 +1,5 @@
-# Measures of point predictions. The residual is observed minus predicted; the overshoot, its negative.
+# Measures of point predictions.
+# The residual is observed minus predicted; the overshoot, its negative.
 
 observed <- function(view) as.double(view$truth)
 

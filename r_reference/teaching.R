@@ -16,7 +16,9 @@ teaching_figure <- function(job, request) {
 # The running counts of six cases whose classes, by falling score, are these.
 six_cases <- function() {
   classes <- c(1, 0, 1, 0, 1, 0)
-  list(tp = cumsum(classes), fp = cumsum(1 - classes), positives = sum(classes), n = length(classes))
+  list(
+    tp = cumsum(classes), fp = cumsum(1 - classes), positives = sum(classes), n = length(classes)
+  )
 }
 
 even_rates <- function() seq(0, 1, length.out = 200)
@@ -49,17 +51,17 @@ teaching_roc_regions <- function(labels) {
 teaching_comparing_roc <- function(labels) {
   keys <- c("model_a", "model_b", "chance")
   curve <- function(key, power) {
-    ggplot2::geom_line(
-      ggplot2::aes(colour = .data$key, linetype = .data$key),
-      data = cbind(xy(even_rates(), even_rates()^power), key = key), linewidth = 1
-    )
+    points <- cbind(xy(even_rates(), even_rates()^power), key = key)
+    ggplot2::geom_line(by_key(), data = points, linewidth = 1)
   }
   texts <- unlist(labels[keys], use.names = FALSE)
   list(
     model_a = curve("model_a", 0.25),
     model_b = curve("model_b", 0.5),
     chance = curve("chance", 1),
-    ggplot2::scale_colour_manual(values = c(COLOURS[1:2], REFERENCE_COLOUR), limits = keys, labels = texts),
+    ggplot2::scale_colour_manual(
+      values = c(COLOURS[1:2], REFERENCE_COLOUR), limits = keys, labels = texts
+    ),
     ggplot2::scale_linetype_manual(values = LINE_TYPES[1:3], limits = keys, labels = texts),
     ggplot2::theme(legend.location = "plot", legend.text = ggplot2::element_text(size = 10)),
     unit_square()
