@@ -20,7 +20,7 @@ from reportgen.runtime.process import RFailure, WorkerProcess
 if TYPE_CHECKING:
     import numpy as np
 
-__all__ = ["RFailure", "RPool"]
+__all__ = ["RFailure", "RPool", "start_r"]
 
 # A short limit on tasks should not fail R for starting slowly on a busy machine.
 SHORTEST_START_LIMIT = 60
@@ -183,3 +183,8 @@ class RPool:
     def _remove_folder(self) -> None:
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def start_r(timeout: float, drawing: bool = False) -> RPool:
+    """A pool that loads the packages for a check, and for `drawing` figures, while Python reads the file."""
+    return RPool(timeout=timeout, preload=["yardstick", "pROC", *(["ggplot2", "svglite"] if drawing else [])])
