@@ -23,7 +23,7 @@ class Lookup:
         self._series = {(series.id, series.model, series.at): series for series in result.series}
 
     def rows(self, id: str, model: str, *, group: str | None = None, paired: bool = False) -> list[Row]:
-        """A measure at each of its classes, betas, quantiles or levels. `paired` gives differences from the first model."""
+        """A measure at each of its classes, betas or levels. `paired` gives differences from the first model."""
         return list(self._rows.get((id, model, group, paired), {}).values())
 
     def row(self, id: str, model: str, at: At = None, *, group: str | None = None, paired: bool = False) -> Row | None:
@@ -43,7 +43,9 @@ class Lookup:
     def headlines(self) -> list[tuple[str, At]]:
         """The few measures that sum this result up, the chief one first."""
         overall = [row for row in self.result.measures if row.group is None and row.versus is None]
-        found = list(dict.fromkeys((row.id, row.at) for row in overall if not isinstance(row.at, str)))
+        found: list[tuple[str, At]] = list(
+            dict.fromkeys((row.id, row.at) for row in overall if not isinstance(row.at, str))
+        )
         preferred = [key for id in HEADLINES[self.result.task] for key in found if key[0] == id]
         asked = self.result.audit.settings.get("measures")
         return (preferred + [key for key in found if asked and key not in preferred])[:MOST_HEADLINES]

@@ -52,6 +52,7 @@ class RSeries(Struct, kw_only=True):
     verdict: Verdict = "not_checked"
     points: int = 0
     largest_difference: float | None = None
+    values: dict[str, list[float | None]] = {}  # R's own, for a short table
     error: str | None = None
 
 
@@ -149,6 +150,10 @@ class Result(Struct, kw_only=True):
     against: list[Comparison] = []
     parity: Parity = msgspec.field(default_factory=Parity)
     audit: Audit
+
+    @property
+    def checks(self) -> list[RValue | RSeries]:
+        return [*(row.r for row in self.measures), *(series.r for series in self.series if series.r)]
 
     @property
     def failed(self) -> bool:

@@ -1,15 +1,25 @@
 """Words and numbers in the reader's language. The words are in templates/texts/<language>/*.toml."""
 
 import math
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache
 from typing import Any
 
 from reportgen.resources import resource_folder
 
 LANGUAGES = ("en", "es")
+
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Control characters in a label could move a terminal's cursor, break XML or reverse the digits that follow."""
+    return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "\N{REPLACEMENT CHARACTER}", text)
 
 
 @dataclass(frozen=True)
@@ -77,6 +87,11 @@ class Texts:
         near_whole = 99.5 <= percent < 100
         figure = self.brief(math.floor(percent * 100) / 100 if near_whole else float(f"{percent:.3g}"))
         return figure + ("\N{NO-BREAK SPACE}%" if self.language == "es" else "%")
+
+    def date(self, iso: str) -> str:
+        from babel.dates import format_date
+
+        return format_date(datetime.fromisoformat(iso), "d MMMM y" if self.language == "en" else "long", self.language)
 
     @property
     def decimal_mark(self) -> str:

@@ -51,7 +51,10 @@ def _thinned_thresholds(e: Evidence, k: int) -> Table:
     at_steps = sweep.thresholds.take(steps, mode="clip")
     # Stretches that only negatives hold have no step, yet curves against the threshold run through them.
     lowest, highest = e.scores(k).min(), e.scores(k).max()
-    between = [ranking.next_observed(np.linspace(lowest, highest, CURVE_LEVELS // 2), stricter=True), [lowest, highest]]
+    between: list[Floats] = [
+        ranking.next_observed(np.linspace(lowest, highest, CURVE_LEVELS // 2), stricter=True),
+        np.array([lowest, highest]),
+    ]
     if len(ranking.negatives.values):
         between.append(e.sign * ranking.negatives.quantiles(levels[::2])[0])
     in_force = (

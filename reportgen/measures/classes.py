@@ -73,7 +73,7 @@ def no_information_rate(e: Evidence) -> Estimate:
     def closed_form() -> Interval:
         # The commonest class was picked from all of them, so the lower bound allows for that many tries.
         size, confidence = e.weighting.effective_size, e.options.confidence
-        stricter = 1 - 2 * (1 - confidence) / max(np.count_nonzero(e.class_mass), 2)
+        stricter = 1 - 2 * (1 - confidence) / max(int(np.count_nonzero(e.class_mass)), 2)
         return Interval(wilson(largest, size, stricter).low, wilson(largest, size, confidence).high, "wilson")
 
     return Estimate(largest, closed_form)
@@ -84,7 +84,7 @@ def expected_agreement(e: Evidence) -> Number:
     return e.confusion.over_classes(e.confusion.observed, e.confusion.predicted)
 
 
-@measure("(Σₖ TPₖ / N − E) / (1 − E)", CLASSES, SIGNED_UNIT, "higher", undefined="one_class_in_all")
+@measure("(Σₖ TPₖ / N − E) / (1 − E)", CLASSES, SIGNED_UNIT, "higher", undefined="one_class_in_all", baseline=0)
 def kappa(e: Evidence) -> Number:
     table = e.confusion
     return ratio(table.agreement_beyond_chance, table.over_classes(table.observed, table.predicted_otherwise))
@@ -142,7 +142,12 @@ def f_beta(e: Evidence, beta: float) -> Number:
 
 
 @measure(
-    "(TP·TN − FP·FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN))", CLASSES, SIGNED_UNIT, "higher", undefined="one_class"
+    "(TP·TN − FP·FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN))",
+    CLASSES,
+    SIGNED_UNIT,
+    "higher",
+    undefined="one_class",
+    baseline=0,
 )
 def mcc(e: Evidence) -> Number:
     table = e.confusion
@@ -151,7 +156,7 @@ def mcc(e: Evidence) -> Number:
     return ratio(table.agreement_beyond_chance, np.sqrt(observed * predicted))
 
 
-@measure("TPR − FPR", TWO_CLASSES, SIGNED_UNIT, "higher", undefined="one_class_observed")
+@measure("TPR − FPR", TWO_CLASSES, SIGNED_UNIT, "higher", undefined="one_class_observed", baseline=0)
 def youden_j(e: Evidence) -> Estimate:
     return mean_of_shares([sensitivity(e), specificity(e)]).through(lambda balanced: 2 * balanced - 1)
 
@@ -239,18 +244,23 @@ def _distances(e: Evidence) -> Floats:
     return abs(positions - positions[:, np.newaxis])
 
 
-@measure("1 − Σ|i − j| Oᵢⱼ / Σ|i − j| Eᵢⱼ", ORDERED, SIGNED_UNIT, "higher", undefined="one_class_in_all")
+@measure("1 − Σ|i − j| Oᵢⱼ / Σ|i − j| Eᵢⱼ", ORDERED, SIGNED_UNIT, "higher", undefined="one_class_in_all", baseline=0)
 def kappa_linear(e: Evidence) -> Number:
     return _weighted_kappa(e, _distances(e))
 
 
-@measure("1 − Σ(i − j)² Oᵢⱼ / Σ(i − j)² Eᵢⱼ", ORDERED, SIGNED_UNIT, "higher", undefined="one_class_in_all")
+@measure("1 − Σ(i − j)² Oᵢⱼ / Σ(i − j)² Eᵢⱼ", ORDERED, SIGNED_UNIT, "higher", undefined="one_class_in_all", baseline=0)
 def kappa_quadratic(e: Evidence) -> Number:
     return _weighted_kappa(e, _distances(e) ** 2)
 
 
 @measure(
-    "1 − Σ wᵢⱼ Oᵢⱼ / Σ wᵢⱼ Eᵢⱼ", CLASSES.with_option("kappa_weights"), UP_TO_ONE, "higher", undefined="no_disagreement"
+    "1 − Σ wᵢⱼ Oᵢⱼ / Σ wᵢⱼ Eᵢⱼ",
+    CLASSES.with_option("kappa_weights"),
+    UP_TO_ONE,
+    "higher",
+    undefined="no_disagreement",
+    baseline=0,
 )
 def kappa_custom(e: Evidence) -> Number:
     assert e.predictions.kappa_weights is not None

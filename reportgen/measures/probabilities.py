@@ -76,7 +76,7 @@ def _binary_spread(e: Evidence, spread: PerRow) -> Estimate:
     return Estimate(spread(rarer), closed_form)
 
 
-@measure("1 − Brier / Brier₀", PROBABILITIES, UP_TO_ONE, "higher", undefined="one_class_observed")
+@measure("1 − Brier / Brier₀", PROBABILITIES, UP_TO_ONE, "higher", undefined="one_class_observed", baseline=0)
 def brier_skill(e: Evidence) -> Number:
     return 1 - ratio(brier(e).value, brier_baseline(e).value)
 

@@ -25,12 +25,12 @@ def _why_no_auc(e: Evidence, k: int) -> Message:
     return Message(f"undefined.{ONE_CLASS}") if e.is_binary or e.class_mass[k] else NEVER_OBSERVED(e, k)
 
 
-@measure("P(S₊ > S₋) + ½ P(S₊ = S₋)", SCORES, UNIT, "higher", at=EACH_CLASS, undefined=_why_no_auc)
+@measure("P(S₊ > S₋) + ½ P(S₊ = S₋)", SCORES, UNIT, "higher", at=EACH_CLASS, undefined=_why_no_auc, baseline=0.5)
 def roc_auc(e: Evidence, k: int = POSITIVE) -> Estimate:
     return Estimate(e.sweep(k).auc, lambda: auc_interval(e, k), paired=lambda versus: auc_difference(e, versus, k))
 
 
-@measure("2 AUC − 1", BINARY_SCORE, SIGNED_UNIT, "higher", undefined=ONE_CLASS)
+@measure("2 AUC − 1", BINARY_SCORE, SIGNED_UNIT, "higher", undefined=ONE_CLASS, baseline=0)
 def gini(e: Evidence) -> Estimate:
     def paired(versus: Evidence) -> tuple[Interval, float]:
         (low, high, method), p_value = auc_difference(e, versus, POSITIVE)
@@ -43,7 +43,7 @@ def _youden(steps: Steps) -> Floats:
     return steps.tp / steps.positives - steps.fp / steps.negatives  # 0/0 is NaN when a class is absent
 
 
-@measure("max (TPR − FPR)", BINARY_SCORE, UNIT, "higher", undefined=ONE_CLASS)
+@measure("max (TPR − FPR)", BINARY_SCORE, UNIT, "higher", undefined=ONE_CLASS, baseline=0)
 def ks(e: Evidence) -> Number:
     return np.maximum(e.sweep().each(_youden).max(axis=-1), 0)
 
@@ -116,17 +116,17 @@ def _why_no_macro_auc(e: Evidence) -> Message:
     )
 
 
-@measure("Σₖ AUCₖ / K", CLASS_SCORES, UNIT, "higher", undefined=_why_no_macro_auc)
+@measure("Σₖ AUCₖ / K", CLASS_SCORES, UNIT, "higher", undefined=_why_no_macro_auc, baseline=0.5)
 def roc_auc_macro(e: Evidence) -> Number:
     return _average_auc(e, e.sweep, in_use(e))
 
 
-@measure("Σₖ πₖ AUCₖ", CLASS_SCORES, UNIT, "higher", undefined=ONE_CLASS)
+@measure("Σₖ πₖ AUCₖ", CLASS_SCORES, UNIT, "higher", undefined=ONE_CLASS, baseline=0.5)
 def roc_auc_weighted(e: Evidence) -> Number:
     return _average_auc(e, e.sweep, e.class_shares)
 
 
-@measure("Σᵢ≠ⱼ AUC(i | j) / (K(K − 1))", CLASS_SCORES, UNIT, "higher", undefined=ONE_CLASS)
+@measure("Σᵢ≠ⱼ AUC(i | j) / (K(K − 1))", CLASS_SCORES, UNIT, "higher", undefined=ONE_CLASS, baseline=0.5)
 def roc_auc_hand_till(e: Evidence) -> Number:
     # With classes of equal mass, one against the rest is the mean over its pairs: K sorts rather than K².
     return _average_auc(e, e.balanced_sweep, e.weighting.observed(e.class_mass) > 0)

@@ -53,7 +53,7 @@ class Measure:
     undefined: str | Callable[..., Message] = "overflow"
     # `cases` and `sum` grow with the weights, and a `threshold` is one of the scores.
     unit: Literal["number", "cases", "sum", "threshold"] = "number"
-    baseline: str | None = None  # the measure that says what a model without information gets
+    baseline: str | float | None = None  # what a model without information gets: another measure, or a constant
     iterative: bool = False  # a fit, so that R agrees within a wider tolerance
     selects: bool = False  # part of choosing the threshold, which happens once, on all rows
     all_rows_only: bool = False  # rests on a budget, which groups do not have

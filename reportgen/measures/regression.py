@@ -79,7 +79,7 @@ def mae_baseline(e: Evidence) -> Estimate:
     return mean(e, lambda y: abs(y - median), e.truth)
 
 
-@measure("1 − Σ e² / Σ (y − ȳ)²", POINT, UP_TO_ONE, "higher", undefined="constant_truth")
+@measure("1 − Σ e² / Σ (y − ȳ)²", POINT, UP_TO_ONE, "higher", undefined="constant_truth", baseline=0)
 def r2(e: Evidence) -> Number:
     return 1 - ratio(mse(e).value, mse_baseline(e).value)
 

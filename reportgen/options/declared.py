@@ -8,8 +8,8 @@ from reportgen.options import values as v
 from reportgen.texts import LANGUAGES
 
 
-def option(topic: str, parse: v.Parser, placeholder: str, purpose: str, default: Any = None) -> Any:
-    metadata = {"topic": topic, "parse": parse, "placeholder": placeholder, "purpose": purpose}
+def option(topic: str, parse: v.Parser, placeholder: str, purpose: str, default: Any = None, choices: Any = ()) -> Any:
+    metadata = {"topic": topic, "parse": parse, "placeholder": placeholder, "purpose": purpose, "choices": choices}
     return field(default=default, metadata=metadata)
 
 
@@ -18,7 +18,7 @@ def repeatable(topic: str, parse: v.Parser, placeholder: str, purpose: str, defa
 
 
 def one_of(topic: str, allowed: tuple[str, ...], purpose: str, default: str | None = None) -> Any:
-    return option(topic, v.choice(*allowed), "|".join(allowed), purpose, default)
+    return option(topic, v.choice(*allowed), "|".join(allowed), purpose, default, allowed)
 
 
 COLUMNS, FILES, MEANING, ROWS, SETTINGS = "Columns", "Files", "Meaning", "Rows", "Settings"

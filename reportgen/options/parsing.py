@@ -10,10 +10,11 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.options import values
-from reportgen.options.declared import Options
+from reportgen.options.declared import LOOK, Options
 
 FIELDS = {declared.name: declared for declared in dataclasses.fields(Options)}
 FILE_OPTIONS = [name for name, it in FIELDS.items() if it.metadata["parse"] in (values.path, values.path_or_table)]
+LOOK_OPTIONS = [name for name, it in FIELDS.items() if it.metadata["topic"] == LOOK]
 _PAIRS = (("cost_fp", "cost_fn"), ("cost_over", "cost_under"), ("truth_file", "id"))
 
 
@@ -73,6 +74,16 @@ def read_config(file: Path) -> dict[str, Any]:
         if name in FILE_OPTIONS and isinstance(parsed[name], Path):
             parsed[name] = file.parent / parsed[name]  # the config works from any folder
     return parsed
+
+
+def look_only(options: Options, given: Mapping[str, Any]) -> dict[str, Any]:
+    """For a finished result. A config may hold other options too, since one file serves every step."""
+    for name, value in given.items():
+        if value is not None and name not in (*LOOK_OPTIONS, "config"):
+            raise InputError(
+                f"{flag_of(name)} cannot change a finished result. Evaluate the predictions again with it."
+            )
+    return {name: getattr(options, name) for name in LOOK_OPTIONS if getattr(options, name) is not None}
 
 
 def input_files(options: Options) -> list[Path]:

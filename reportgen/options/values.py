@@ -16,7 +16,7 @@ class Budget:
     amount: float
     is_share: bool
 
-    def alerts(self, cases: float) -> float:
+    def alerts(self, cases: Any) -> Any:
         return self.amount * cases if self.is_share else self.amount
 
     def __str__(self) -> str:

@@ -1,0 +1,1 @@
+"""From a result and its figures to blocks, and from blocks to files."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
 
-Tone: TypeAlias = Literal["plain", "good", "warning", "bad", "quiet"]
+Tone: TypeAlias = Literal["plain", "good", "warning", "bad", "quiet", "lead"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Column:
 class Cell:
     text: str
     tone: Tone = "plain"
+    details: tuple[str, ...] = ()  # smaller lines below the text
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Table:
     columns: tuple[Column, ...]
     rows: tuple[tuple[Cell, ...], ...]
     caption: str = ""
+    dense: bool = False  # for look-up rather than reading
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Image:
     svg: str
     alt: str
     label: str = ""
+    wide: bool = False  # takes the full width rather than half
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,7 @@ class Evidence:
     def ordered(self, name: str) -> Ordered:
         return self.once(name, lambda: Ordered.of(self.values(name), self.weighting.mass))
 
-    def quantiles(self, name: str, share: float) -> tuple[Number, Number]:
+    def quantiles(self, name: str, share: Number) -> tuple[Number, Number]:
         return self.ordered(name).quantiles(share)
 
 

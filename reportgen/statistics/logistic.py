@@ -91,7 +91,7 @@ class Fit:
 
     @cached_property
     def _coefficients(self) -> tuple[Number, Number]:
-        """Newton's method. A step is halved until the likelihood holds up, as probabilities of 0 or 1 make it overshoot."""
+        """Newton's method. Probabilities of 0 or 1 make it overshoot, so steps are halved until they gain."""
         a = np.zeros(np.shape(self.exists))
         b = a + (self.spread is None)
         active, reach = np.array(self.exists), a + 1
@@ -133,7 +133,7 @@ class Fit:
             odds = np.exp(-abs(log_odds))
             tail = odds / (1 + odds)
             out = np.empty((7, *log_odds.shape))
-            # A residual is kept as a whole number and a tail. Added up at once, the tails of certain predictions vanish.
+            # A residual is kept as a whole number and a tail, or the tails of certain predictions would round away.
             out[1] = happened.astype(np.float64) - ~np.signbit(log_odds)
             out[2] = np.copysign(tail, log_odds)
             out[0] = np.log1p(odds) - out[1] * log_odds

@@ -1,10 +1,9 @@
 """Sorted values with their cumulative mass: the one sort under quantiles, curves and the threshold sweep."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reportgen.predictions import Floats
 from reportgen.statistics.arrays import TIE, Number
@@ -30,7 +29,7 @@ class Ordered:
     def total(self) -> np.float64:
         return np.float64(len(self.values)) if self.cumulative is None else self.cumulative[-1]
 
-    def mass_of_first(self, count: NDArray[Any]) -> Floats:
+    def mass_of_first(self, count: Number) -> Floats:
         return count.astype(np.float64) if self.cumulative is None else self.cumulative[count]
 
     def mass_up_to(self, limits: Number, side: Literal["left", "right"] = "right") -> Floats:

@@ -102,7 +102,7 @@ def _mix(columns: list[NDArray[Any]]) -> NDArray[np.uint64]:
 
 
 def _thin(observed: list[Evidence], generator: np.random.Generator) -> Predictions:
-    """A sample in which a row's count makes up for those left out. Rare kinds of row, which drive the variance, stay."""
+    """A sample in which a row's count makes up for those left out. Rare kinds of row drive the variance, and stay."""
     rows = observed[0].predictions
     marks = [rows.truth] if rows.classes else []
     tails = [] if rows.classes else [rows.truth]

@@ -52,7 +52,7 @@ class Sweep:
             tp[..., part], tp[..., following], fp[..., part], self.fp_before[..., part], fp[..., following], *sizes
         )
 
-    def each(self, per_step: Callable[[Steps], Any]) -> Floats:
+    def each(self, per_step: Callable[[Steps], Any]) -> NDArray[Any]:
         return by_chunk(lambda part: per_step(self.steps(part)), len(self.thresholds))
 
     def sum(self, per_step: Callable[[Steps], Any]) -> Number:

@@ -1,0 +1,74 @@
+"""The declared options as click options, and help that groups them by topic."""
+
+from collections.abc import Callable, Container
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reportgen.options import flag_of, values
+from reportgen.options.parsing import FIELDS, FILE_OPTIONS
+
+NEGATED = {
+    "intervals": "Give no confidence intervals.",
+    "r": "Do not start R; the report then says that it is unchecked.",
+}
+
+
+class TopicOption(click.Option):
+    def __init__(self, *names: Any, topic: str, **traits: Any) -> None:
+        super().__init__(*names, **traits)
+        self.topic = topic
+
+
+class TopicCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        topics: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                topics.setdefault(getattr(parameter, "topic", "Options"), []).append(record)
+        for topic, records in topics.items():
+            with formatter.section(topic):
+                formatter.write_dl(records)
+
+
+def declared_options(*, only: Container[str] = FIELDS, without: Container[str] = ()) -> Callable[[Any], Any]:
+    """Values stay text here, and None when not given: parsing, and the config beneath them, come later."""
+
+    def decorate(command: Any) -> Any:
+        for name in reversed(FIELDS):
+            if name in only and name not in without:
+                command = _option(name)(command)
+        return click.option(
+            "--config", type=click.Path(path_type=Path), metavar="FILE.toml", help="Options from a file."
+        )(command)
+
+    return decorate
+
+
+def _option(name: str) -> Callable[[Any], Any]:
+    field = FIELDS[name]
+    declared = field.metadata
+    traits: dict[str, Any] = {"cls": TopicOption, "topic": declared["topic"], "help": declared["purpose"]}
+    if name in NEGATED:
+        traits["help"] = NEGATED[name]
+        return click.option(
+            f"--no-{name}", name, is_flag=True, callback=lambda _, __, on: False if on else None, **traits
+        )
+    if declared["parse"] is values.flag:
+        return click.option(flag_of(name), is_flag=True, callback=lambda _, __, on: on or None, **traits)
+    if field.default:
+        defaults = field.default if isinstance(field.default, tuple) else [field.default]
+        traits["help"] += f" Default: {' and '.join(str(it).removesuffix('.0') for it in defaults)}."
+    if name in FILE_OPTIONS:
+        traits["type"] = click.Path()
+    if declared["choices"]:
+        traits["shell_complete"] = lambda _, __, typed: [it for it in declared["choices"] if it.startswith(typed)]
+    settle = (lambda _, __, given: given or None) if isinstance(field.default, tuple) else _only_once
+    return click.option(flag_of(name), metavar=declared["placeholder"], multiple=True, callback=settle, **traits)
+
+
+def _only_once(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
+    if len(set(given)) > 1:
+        raise click.BadParameter(f"it is given twice, as {given[0]!r} and {given[-1]!r}. Keep one.")
+    return given[0] if given else None

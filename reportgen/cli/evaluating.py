@@ -1,0 +1,160 @@
+"""The commands that evaluate predictions."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reportgen.cli.declaring import TopicCommand, declared_options
+from reportgen.cli.terminal import note, progress_line
+from reportgen.errors import InputError
+from reportgen.files import refuse_overwrite
+from reportgen.options import Options, parse_options
+from reportgen.options.parsing import input_files
+from reportgen.runtime.pool import start_r
+
+if TYPE_CHECKING:
+    from reportgen.api import Evaluation
+
+UNREACHABLE = 3
+LOOK_OF_PAGES = ("paper", "logo", "css", "templates")
+OF_R = ("r", "r_rows", "r_timeout", "r_script")
+
+source_argument = click.argument("source", metavar="FILE", type=click.Path(allow_dash=True, readable=False))
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+@click.command(cls=TopicCommand)
+@source_argument
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    metavar="OUT",
+    type=click.Path(path_type=Path),
+    help="A .pdf, .html, .md or .json to write. Repeatable. Default: <name>-report.pdf.",
+)
+@declared_options()
+def report(source: str, outputs: tuple[Path, ...], **given: Any) -> int:
+    """Write a report, from predictions or from a saved result.
+
+    \b
+    Examples:
+      reportgen report predictions.csv -o report.pdf -o result.json
+      reportgen report scores.csv --truth fraud --score risk --budget 3% --by site
+      reportgen report result.json --lang es -o informe.html
+    """
+    options, saved = parse_options(given, r=True), _is_saved_result(source)
+    stem = "predictions" if source == "-" else Path(Path(source).name.removesuffix(".gz")).stem
+    outputs = outputs or (Path(f"{stem}-report.pdf"),)
+    refuse_overwrite(outputs, [Path(source), *input_files(options)])
+    with (
+        start_r(options.r_timeout, drawing=True) if options.r and not saved else nullcontext() as pool,
+        progress_line() as progress,
+    ):
+        from reportgen.api import load
+        from reportgen.api.running import run
+        from reportgen.report.formats import format_of
+        from reportgen.report.look import Look
+        from reportgen.runtime.pango import import_weasyprint
+
+        formats = {format_of(path) for path in outputs}
+        Look.of(options, {})  # a missing logo fails before the work, not after
+
+        def prepare(evaluation: "Evaluation") -> None:
+            if formats != {"json"}:
+                progress("Drawing")
+                evaluation.figures(evaluation.look())
+            if "pdf" in formats:
+                import_weasyprint()
+
+        if saved:
+            evaluation = load(source, **given | {"r": None})
+        else:
+            evaluation = run(source, options, pool, config=given["config"], progress=progress, while_r_works=prepare)
+        progress("Writing")
+        evaluation.save(*outputs)
+    _tell(evaluation, options, verdict=True)
+    note(f"Wrote {', '.join(map(str, outputs))}")
+    return int(evaluation.failed)
+
+
+@click.command(cls=TopicCommand)
+@source_argument
+@json_option
+@declared_options(without=(*LOOK_OF_PAGES, *OF_R, "against"))
+def metrics(source: str, as_json: bool, **given: Any) -> int:
+    """Print Python's values. Never starts R.
+
+    \b
+    Examples:
+      reportgen metrics predictions.csv
+      reportgen metrics predictions.parquet --require 'roc_auc.low>=0.75' --json
+    """
+    from reportgen.api.running import run
+    from reportgen.cli.tables import values_table
+
+    options = parse_options(given | {"r": False})
+    with progress_line() as progress:
+        evaluation = run(source, options, None, complete=as_json, progress=progress)
+    click.echo(evaluation.to_json() if as_json else values_table(evaluation.result, evaluation.look().texts), nl=False)
+    _tell(evaluation, options, verdict=False)
+    return int(evaluation.failed)
+
+
+@click.command(cls=TopicCommand)
+@source_argument
+@json_option
+@declared_options(without=LOOK_OF_PAGES)
+def check(source: str, as_json: bool, **given: Any) -> int:
+    """Print Python's values beside R's. Exits 1 on a difference, and 3 if R could not check them all.
+
+    \b
+    Examples:
+      reportgen check predictions.csv
+      reportgen check predictions.csv --against yardstick.csv --junit checks.xml
+    """
+    options = parse_options(given, r=True)
+    with start_r(options.r_timeout) if options.r else nullcontext() as pool, progress_line() as progress:
+        from reportgen.api.running import run
+        from reportgen.cli.tables import parity_table
+
+        evaluation = run(source, options, pool, complete=as_json, progress=progress)
+    click.echo(evaluation.to_json() if as_json else parity_table(evaluation.result, evaluation.look().texts), nl=False)
+    _tell(evaluation, options, verdict=True)
+    if evaluation.failed:
+        return 1
+    return UNREACHABLE if evaluation.result.parity.status == "not_checked" and options.against is None else 0
+
+
+@click.command()
+@click.option("--markdown", is_flag=True, help="Print the reference page, with formulas and ranges.")
+def measures(markdown: bool) -> None:
+    """List the measures."""
+    from reportgen.cli.reference import listing, reference_page
+
+    click.echo(reference_page() if markdown else listing(), nl=False)
+
+
+def _is_saved_result(source: str) -> bool:
+    if not source.lower().endswith(".json"):
+        return False
+    try:
+        with Path(source).open("rb") as file:
+            start = file.read(1 << 16)
+            file.seek(max(file.tell(), Path(source).stat().st_size - (1 << 16)))
+            return any(key in start + file.read() for key in (b'"format_version"', b'"audit"'))
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from None
+
+
+def _tell(evaluation: "Evaluation", options: Options, *, verdict: bool) -> None:
+    from reportgen.report.statements import notices, understood
+
+    result, texts = evaluation.result, evaluation.look().texts
+    for line in understood(result, texts):
+        note(line)
+    for notice in notices(result, texts)[0 if verdict else 1 :]:
+        note(f"{notice.title} {notice.text}".strip(), notice.tone)

@@ -1,0 +1,26 @@
+"""The commands that install and examine."""
+
+import click
+
+from reportgen.cli.terminal import aligned, note
+from reportgen.errors import UnreachableError
+
+
+@click.command("setup-r")
+def setup_r() -> None:
+    """Install a private R, its packages and rpy2. Needs no root, and is safe to run again."""
+    from reportgen.runtime.installation import install_r
+
+    note(f"R is ready in {install_r(progress=note).prefix}")
+
+
+@click.command()
+def doctor() -> int:
+    """Show what is found, what is missing, and the command that mends it."""
+    from reportgen.runtime.doctor import examine
+
+    findings = examine()
+    click.echo(aligned([["ok" if it.ok else "MISSING", it.name, it.detail] for it in findings]), nl=False)
+    for remedy in dict.fromkeys(it.remedy for it in findings if it.remedy and not it.ok):
+        click.echo(f"\n{remedy}")
+    return 0 if all(it.ok or not it.required for it in findings) else UnreachableError.status

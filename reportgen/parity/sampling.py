@@ -1,0 +1,56 @@
+"""Beyond `--r-rows`, R checks a seeded sample, and Python computes everything again on that sample to compare."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.curves import CURVES
+from reportgen.engine import compute
+from reportgen.engine.series import as_lists
+from reportgen.engine.subject import Subject
+from reportgen.options import Options
+from reportgen.predictions import Predictions, Reading
+from reportgen.result import Result, Series
+from reportgen.statistics.arrays import chunks
+from reportgen.statistics.evidence import POSITIVE
+
+
+def sample_of(reading: Reading, options: Options) -> tuple[Reading, Options]:
+    """The very same reading when it is small enough."""
+    chooser = reading.selection or reading.predictions
+    if max(len(reading.predictions), len(chooser)) <= options.r_rows:
+        return reading, options
+    predictions = _sample(reading.predictions, options)
+    selection = reading.selection and _sample(reading.selection, options)
+    budget = options.budget
+    if budget and not budget.is_share:  # a count of alerts shrinks with the rows that it is spent on
+        budget = replace(budget, amount=budget.amount * len(selection or predictions) / len(chooser))
+    return replace(reading, predictions=predictions, selection=selection), replace(options, budget=budget, require=())
+
+
+def _sample(predictions: Predictions, options: Options) -> Predictions:
+    if (rows := len(predictions)) <= options.r_rows:
+        return predictions
+    kept = [np.random.default_rng(options.seed).choice(rows, int(options.r_rows), replace=False, shuffle=False)]
+    for grouping in predictions.groupings:  # one row of each group at least, so that none goes unchecked
+        kept.append(np.full(len(grouping.labels), kept[0][0]))
+        for part in chunks(rows):
+            kept[-1][grouping.codes[part]] = np.arange(part.start, part.stop)
+    return predictions.take(np.unique(np.concatenate(kept)))
+
+
+@np.errstate(all="ignore")
+def on_sample(result: Result, sample: Reading, options: Options) -> Result:
+    """The same measures, and the same series at the same places."""
+    again = compute(sample, options, with_series=False)
+    subject = Subject.of(sample.predictions, options).follow(again.decisions)
+    for series in result.series:
+        curve, evidence = CURVES[series.id], subject.observed[result.models.index(series.model)]
+        if curve.checked and (curve.needs.is_met(evidence) or result.task == "regression"):
+            k = result.classes.index(series.at) if isinstance(series.at, str) else POSITIVE
+            places = {name: np.array(column) for name, column in series.places.items()}
+            values = as_lists(curve.values(evidence, k if curve.for_classes else None, places))
+            again.series.append(
+                Series(id=series.id, model=series.model, at=series.at, places=series.places, values=values)
+            )
+    return again

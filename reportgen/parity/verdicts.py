@@ -1,0 +1,60 @@
+"""Comparing Python's numbers with R's."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from reportgen.engine.rows import finite
+from reportgen.measures import MEASURES
+from reportgen.result import Row, RSeries, RValue, Verdict
+
+TOLERANCE = 1e-9
+TOLERANCE_OF_FITS = 1e-6
+MOST_POINTS_KEPT = 50  # R's values stay in the result for tables; for curves, only the largest difference does
+
+
+def agree(ours: float | None, theirs: float | None, tolerance: float = TOLERANCE) -> bool:
+    if ours is None or theirs is None:
+        return ours is theirs
+    return abs(ours - theirs) <= tolerance * max(1, abs(ours))
+
+
+def judge_value(row: Row, answer: Mapping[str, Any]) -> RValue:
+    if answer["error"] is not None:
+        return RValue(error=answer["error"])
+    value, low, high, p_value = (finite(answer[part]) for part in ("value", "low", "high", "p_value"))
+    pairs = [(row.value, value)]
+    # Either side's claim to a closed form calls for the comparison, so that neither can opt out.
+    if answer["closed_form"] or (row.method is not None and row.undefined_replicates is None):
+        pairs += [(row.low, low), (row.high, high), (row.p_value, p_value)]
+    tolerance = TOLERANCE_OF_FITS if MEASURES[row.id].iterative else TOLERANCE
+    verdict: Verdict = "differs"
+    if all(agree(*pair, tolerance) for pair in pairs):
+        verdict = "both_undefined" if value is None else "agrees"
+    difference = None if row.value is None or value is None else row.value - value
+    return RValue(
+        value=value,
+        source=answer["source"],
+        verdict=verdict,
+        difference=difference,
+        low=low,
+        high=high,
+        p_value=p_value,
+    )
+
+
+def judge_series(values: Mapping[str, Sequence[float | None]], answer: Mapping[str, Any]) -> RSeries:
+    (source,), (error,) = answer["source"], answer["error"]
+    if error is not None:
+        return RSeries(error=error)
+    theirs = {name: [finite(number) for number in answer["values"].get(name) or ()] for name in values}
+    if any(len(theirs[name]) != len(column) for name, column in values.items()):
+        return RSeries(source=source, verdict="differs")
+    pairs = [pair for name, column in values.items() for pair in zip(column, theirs[name], strict=True)]
+    points = len(pairs) // len(values)
+    return RSeries(
+        source=source,
+        verdict="agrees" if all(agree(*pair) for pair in pairs) else "differs",
+        points=points,
+        largest_difference=max((abs(a - b) for a, b in pairs if a is not None and b is not None), default=None),
+        values=theirs if points <= MOST_POINTS_KEPT else {},
+    )

@@ -1,0 +1,27 @@
+"""Which file ending gives which format."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from reportgen.errors import InputError
+from reportgen.report.blocks import Document
+from reportgen.report.look import Look
+
+FORMATS = {".pdf": "pdf", ".html": "html", ".htm": "html", ".md": "markdown", ".json": "json"}
+
+
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"Cannot tell the format of {path}. End its name in .pdf, .html, .md or .json.")
+    return FORMATS[path.suffix.lower()]
+
+
+def render_files(document: Document, look: Look, paths: Sequence[Path]) -> dict[Path, bytes]:
+    from reportgen.report.html import render_html
+    from reportgen.report.pdf import render_pdf
+
+    contents = {}
+    for path in paths:
+        html = render_html(document, look)
+        contents[path] = render_pdf(html) if format_of(path) == "pdf" else html.encode()
+    return contents

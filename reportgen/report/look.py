@@ -1,0 +1,69 @@
+"""How a report looks: its language, its words on the first page, and a team's own style."""
+
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from reportgen.errors import InputError
+from reportgen.options import Options, parse_options
+from reportgen.result import Result
+from reportgen.texts import Texts
+
+# A saved result keeps these. It never keeps a logo, a style sheet or templates, so opening one reads no other file.
+STORED = ("lang", "title", "author", "notes", "paper")
+LOGO_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
+LARGEST_FILE = 10_000_000
+
+
+@dataclass(frozen=True)
+class Look:
+    lang: str = "en"
+    title: str | None = None
+    author: str | None = None
+    notes: str | None = None
+    paper: str = "A4"
+    logo: str | None = None  # a data URI
+    css: str = ""
+    templates: Path | None = None
+
+    @staticmethod
+    def of(options: Options, stored: Mapping[str, Any]) -> "Look":
+        saved = parse_options({name: stored.get(name) for name in STORED})
+        words = {name: getattr(it, name) for it in (saved, options) for name in STORED if getattr(it, name) is not None}
+        if options.templates and not any(options.templates.glob("*.j2")):
+            raise InputError(f"--templates: {options.templates} holds no template. Put a report.html.j2 there.")
+        if options.logo and options.logo.suffix.lower() not in LOGO_TYPES:
+            raise InputError(f"--logo: {options.logo} is not a PNG, JPEG or SVG file. Convert it.")
+        logo = (
+            data_uri(_read(options.logo, "--logo"), LOGO_TYPES[options.logo.suffix.lower()]) if options.logo else None
+        )
+        try:
+            css = _read(options.css, "--css").decode("utf-8-sig") if options.css else ""
+        except UnicodeError:
+            raise InputError(f"--css: {options.css} is not UTF-8. Save it as that.") from None
+        return Look(**words, logo=logo, css=css, templates=options.templates)
+
+    @property
+    def texts(self) -> Texts:
+        return Texts(self.lang)
+
+    def stored_in(self, result: Result) -> Result:
+        words = {name: getattr(self, name) for name in STORED if getattr(self, name) is not None}
+        return replace(result, audit=replace(result.audit, settings=result.audit.settings | words))
+
+
+def data_uri(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _read(path: Path, flag: str) -> bytes:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise InputError(f"{flag}: {path} is over {LARGEST_FILE // 10**6} MB. Use a smaller file.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{flag}: cannot read {path}: {error.strerror}. Check the path.") from None

@@ -1,0 +1,126 @@
+"""Tables of measures, each value beside R's."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from reportgen.report.blocks import Block, Cell, Column, Paragraph, Table
+from reportgen.report.statements import some
+from reportgen.report.wording import NOTHING, TONES, Wording, shortened
+from reportgen.result import At, Row
+
+Key = tuple[str, At]
+
+MARKS = {"agrees": "✓", "both_undefined": "✓", "differs": "✗", "not_checked": "?"}
+MOST_COLUMNS = 6
+
+
+def table_of(
+    columns: Sequence[Column], rows: Sequence[Sequence[Cell]], caption: str = "", *, dense: bool = False
+) -> Table:
+    """Leaves out the columns that are empty."""
+    kept = [position for position in range(len(columns)) if any(row[position].text for row in rows)]
+    return Table(
+        tuple(columns[it] for it in kept), tuple(tuple(row[it] for it in kept) for row in rows), caption, dense
+    )
+
+
+def measure_tables(words: Wording, keys: Sequence[Key], *, brief: bool = False) -> Iterator[Block]:
+    """A row for each measure. One model gets a column for each part; several get a column each."""
+    models, texts = words.result.models, words.texts
+    rows = [row for id, at in keys for model in models if (row := words.row(id, model, at))]
+    if not rows:
+        return
+    if len(models) == 1:
+        yield _one_model(words, rows)
+    else:
+        baselines = {(row.id, row.at): words.baseline(row) for row in reversed(rows)}
+        yield from grid(
+            words,
+            texts("column.measure"),
+            [
+                (Cell(words.name(*key), details=(baselines[key],) if baselines[key] else ()), key)
+                for key in keys
+                if key in baselines
+            ],
+            [(shortened(model), model) for model in models],
+            lambda key, model: words.row(key[0], model, key[1]),
+            with_r=not brief,
+        )
+    if not brief:
+        yield from remarks(words, rows)
+
+
+def _one_model(words: Wording, rows: Sequence[Row]) -> Table:
+    texts, on_sample = words.texts, words.result.parity.sample_rows is not None
+    columns = [
+        Column(texts("column.measure")),
+        Column("Python" if words.has_r else texts("column.value"), numeric=True),
+        Column(texts("column.r_on_sample") if on_sample else "R", numeric=True),
+        Column(texts("column.check")),
+        Column(words.interval_title, numeric=True),
+        Column(texts("column.baseline")),
+    ]
+    cells = [
+        [
+            Cell(words.name(row.id, row.at)),
+            Cell(words.shown(row), "quiet" if row.value is None else "plain"),
+            Cell(
+                "" if row.r.verdict == "not_checked" else words.number(row, row.r.value),
+                "quiet" if row.r.value is None else "plain",
+            ),
+            Cell(f"{MARKS[row.r.verdict]} {words.verdict(row.r.verdict)}" if words.has_r else "", TONES[row.r.verdict]),
+            Cell(words.interval(row), "quiet"),
+            Cell(words.baseline(row), "quiet"),
+        ]
+        for row in rows
+    ]
+    return table_of(columns, cells)
+
+
+def grid(
+    words: Wording,
+    corner: str,
+    down: Sequence[tuple[Cell, object]],
+    across: Sequence[tuple[str, object]],
+    row_at: Callable[..., Row | None],
+    *,
+    caption: str = "",
+    with_r: bool = True,
+) -> Iterator[Table]:
+    """Values in two directions, each with its interval and R's value below it."""
+    for start in range(0, len(across), MOST_COLUMNS):
+        part = across[start : start + MOST_COLUMNS]
+        columns = (Column(corner), *(Column(title, numeric=True) for title, _ in part))
+        rows = tuple((head, *(_stacked(words, row_at(y, x), with_r) for _, x in part)) for head, y in down)
+        yield Table(columns, rows, caption, dense=len(part) > 3)
+
+
+def _stacked(words: Wording, row: Row | None, with_r: bool) -> Cell:
+    if row is None:
+        return Cell(NOTHING, "quiet")
+    details = [words.interval(row), "" if row.p_value is None else words.p_value(row.p_value)]
+    if words.has_r and (with_r or row.r.verdict == "differs"):
+        label = words.texts("column.r_on_sample") if words.result.parity.sample_rows else "R"
+        theirs = "" if row.r.value is None else f" {words.number(row, row.r.value)}"
+        details.append(f"{label}{theirs} {MARKS[row.r.verdict]}")
+    tone = "bad" if row.r.verdict == "differs" else "quiet" if row.value is None else "plain"
+    return Cell(words.shown(row), tone, tuple(filter(None, details)))  # type: ignore[arg-type]
+
+
+def remarks(words: Wording, rows: Sequence[Row], label: Callable[[Row], str] | None = None) -> Iterator[Paragraph]:
+    """Why values are undefined, and how many replicates were: each cause once, with the values that it touches."""
+    several = len(words.result.models) > 1
+
+    def name(row: Row) -> str:
+        return label(row) if label else words.name(row.id, row.at) + (f" ({words.model(row)})" if several else "")
+
+    by_reason: dict[str, dict[str, None]] = {}
+    for row in rows:
+        if row.why:
+            by_reason.setdefault(words.texts.say(row.why), {})[name(row)] = None
+    lines = [words.texts("remark.undefined", names=some(list(names)), why=why) for why, names in by_reason.items()][:8]
+    if counted := [row for row in rows if row.undefined_replicates]:
+        most = max(row.undefined_replicates or 0 for row in counted)
+        names = some(list(dict.fromkeys(map(name, counted))))
+        lines.append(words.texts("remark.replicates", names=names, most=most, replicates=words.settings["replicates"]))
+    if lines:
+        yield Paragraph(" ".join(lines), "quiet")
