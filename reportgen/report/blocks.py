@@ -63,6 +63,7 @@ class Image:
     svg: str
     alt: str
     label: str = ""
+    note: str = ""  # how to read this image, when the figure's caption does not cover both
     wide: bool = False  # takes the full width rather than half
 
 
@@ -72,7 +73,7 @@ class Figure:
 
     kind: ClassVar[str] = "figure"
     images: tuple[Image, ...]
-    caption: str
+    caption: str = ""
 
 
 Block: TypeAlias = Heading | Paragraph | Bullets | Notice | Table | Figure
