@@ -1,0 +1,39 @@
+"""An option that could change nothing is refused, because whoever gave it believes that it did."""
+
+from reportgen.errors import InputError
+from reportgen.options import Options, flag_of
+from reportgen.predictions import Predictions
+
+_DEFAULTS = Options()
+
+
+def refuse_idle_options(predictions: Predictions, options: Options) -> None:
+    models, binary = predictions.models, predictions.task == "binary"
+    binary_score = any(model.score is not None for model in models)
+    probabilities = any(model.is_probability or model.confidence is not None for model in models)
+    is_cut = options.threshold is not None or options.selects_threshold
+    predicted_classes = probabilities or any(it.label is not None or it.class_scores for it in models) or is_cut
+    needs = (
+        (
+            "a score for two classes",
+            binary_score,
+            "threshold budget min_recall min_precision min_specificity max_fpr select_on auc_interval lower_is_positive",
+        ),
+        ("two classes", binary, "positive"),
+        ("two predicted classes (a score needs --threshold)", binary and predicted_classes, "cost_fp prevalence beta"),
+        ("classes", bool(predictions.classes), "levels"),
+        ("predicted classes", predicted_classes, "kappa_weights"),
+        ("a score", binary_score or probabilities or any(model.class_scores for model in models), "score_kind"),
+        ("probabilities", probabilities, "bins"),
+        ("the point predictions of a regression", any(it.point is not None for it in models), "tolerance cost_over"),
+    )
+    for needed, present, names in needs:
+        for name in () if present else names.split():
+            value, default = getattr(options, name), getattr(_DEFAULTS, name)
+            if value is not None and (default is None or value != default):
+                raise InputError(
+                    f"{flag_of(name)} needs {needed}, which this {predictions.task} input does not have. "
+                    "Remove the option, or set --task or the columns (--score, --predicted)."
+                )
+    if options.lower_is_positive and options.score_kind in ("probability", "confidence"):
+        raise InputError(f"--lower-is-positive contradicts --score-kind {options.score_kind}. Remove one of them.")

@@ -1,0 +1,67 @@
+"""What people and their tools call things, in English and Spanish. To recognise another layout, add its names here.
+
+Names match whatever their letter case, accents and separators. `{truth}` is the name of the truth column.
+"""
+
+TRUTH = """y_true true_y truth ground_truth actual actuals observed obs target label labels y_test y_obs y_actual
+    true_label true_class true_value actual_label actual_class actual_value observed_class observed_value gold
+    gold_label real y_real valor_real clase_real etiqueta_real observado observada valor_observado clase_observada
+    verdad objetivo etiqueta"""
+# As often the name of a feature, so taken only when nothing above is there.
+TRUTH_AT_A_PINCH = "y true class outcome response reference clase resultado respuesta referencia"
+
+# A class, a value or a score: what the column holds decides.
+PREDICTION = """y_pred pred_y y_hat y_predicted pred preds predict predicted prediction predictions estimate forecast
+    fitted predicted_value predicted_label predicted_class pred_label pred_class prediction_label prediction_class
+    label_pred class_pred prediccion predicciones predicho predicha valor_predicho clase_predicha etiqueta_predicha
+    estimado estimada estimacion pronostico"""
+PREDICTION_AT_A_PINCH = "response"  # mlr3
+PREDICTION_OF_TRUTH = """I_{truth} P_{truth} pred_{truth} predicted_{truth} {truth}_pred {truth}_predicted
+    {truth}_prediction {truth}_hat prediccion_{truth} {truth}_predicho"""
+
+SCORE = """y_score y_scores score scores y_prob y_proba y_probs prob probs proba probability probabilities p p_hat
+    y_pred_prob y_pred_proba pred_prob pred_proba pred_score predict_proba predicted_prob predicted_proba
+    predicted_probability predicted_score prediction_probability prob_positive prob_pos risk_score decision_function
+    probabilidad probabilidades probabilidad_predicha puntuacion puntaje"""
+SCORE_OF_TRUTH = "prob_{truth} probability_{truth} {truth}_prob {truth}_proba {truth}_probability {truth}_score"
+
+# The probability of the predicted class. The first is PyCaret's.
+CONFIDENCE = "prediction_score confidence prediction_confidence confianza"
+
+# One column for each class: * is the class, _ any separator, and ~ an optional word, such as a model's name.
+PROBABILITY_OF_CLASS = """~prob_* ~proba_* ~probs_* ~probability_* ~probabilidad_* ~prob_class_* ~proba_class_*
+    ~probability_class_* ~prob_clase_* .pred_* p_* P_{truth}* p_{truth}_* *_prob *_proba *_probability
+    {truth}_*_probability"""
+SCORE_OF_CLASS = """* X_* pred_* prediction_* prediccion_* prediction_score_* score_* y_score_* y_pred_* logit_*
+    confidence_* class_* clase_*"""
+
+# tidymodels, PyCaret and H2O leave the truth under its own name.
+KEEPS_TRUTH_NAME = r"\.pred(_.+)?|prediction_label|predict"
+
+BOOKKEEPING = """id id2 ids row rows rownames row_names row_id row_ids row_index index index_level_0 unnamed_0 key
+    fold resample config resid iter pred_lower pred_upper std_error fila indice"""
+WEIGHT = "weight weights sample_weight sample_weights case_weight case_weights wt peso pesos ponderacion"
+COUNT = "n count counts freq frequency frecuencia recuento"
+
+# Negative and positive class, where that is plain.
+OPPOSITES = (
+    ("0", "1"),
+    ("-1", "1"),
+    ("false", "true"),
+    ("falso", "verdadero"),
+    ("no", "yes"),
+    ("no", "sí"),
+    ("negative", "positive"),
+    ("negativo", "positivo"),
+    ("negativa", "positiva"),
+    ("neg", "pos"),
+    ("n", "y"),
+    ("f", "t"),
+)
+SAME_CLASS = {"false": "0", "true": "1", "falso": "0", "verdadero": "1", "si": "sí"}
+
+# Letter case counts here: Na and Nan are names. None is a class, but not a number.
+NO_LABEL = frozenset(["", "NA", "N/A", "n/a", "#N/A", "#N/D", "<NA>", "NaN", "nan", "NULL", "null", "\\N"])
+NO_NUMBER = NO_LABEL | {"None", "na", "NAN", ".", "-", "?"}
+
+TOTALS = "total totals totales grand_total total_general sum suma"

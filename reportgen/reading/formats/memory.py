@@ -1,0 +1,66 @@
+"""Tables that are already in memory: mappings of arrays, and pandas, polars and Arrow tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.reading.formats.cells import cells_of
+from reportgen.reading.table import Table, table_of
+from reportgen.reading.wording import shown
+
+
+def memory_table(source: Any, title: str = "the table", decimal: str | None = None) -> Table:
+    names, column_at = _columns(source)
+    return table_of(
+        title,
+        names,
+        lambda positions: [cells_of(column_at(at), names[at]) for at in positions],
+        decimal=("point", decimal),
+    )
+
+
+def _columns(source: Any) -> tuple[list[Any], Any]:
+    if isinstance(source, Mapping):
+        _refuse_unequal_lengths(source)
+        return list(source), list(source.values()).__getitem__
+    if hasattr(source, "iloc") and hasattr(source, "columns"):
+        names = list(source.columns)
+        indexes = [name for name in source.index.names if name is not None and name not in names]
+
+        def column_at(at: int) -> Any:
+            if at >= len(names):
+                return source.index.get_level_values(indexes[at - len(names)])
+            return source[names[at]] if source.columns.is_unique else source.iloc[:, at]
+
+        return names + indexes, column_at
+    if hasattr(source, "collect_schema") and hasattr(source, "collect"):
+        lazy = source.collect_schema().names()
+        return lazy, source.collect().to_series  # once, since a query need not give its rows in the same order twice
+    if hasattr(source, "to_series") and hasattr(source, "columns"):
+        return source.columns, source.to_series
+    if hasattr(source, "column_names") and hasattr(source, "column"):
+        return source.column_names, source.column
+    if hasattr(source, "__arrow_c_stream__") and not hasattr(source, "dtype"):
+        import pyarrow as pa
+
+        return _columns(pa.RecordBatchReader.from_stream(source).read_all())
+    if getattr(getattr(source, "dtype", None), "names", None):
+        return _columns({name: source[name] for name in source.dtype.names})
+    if isinstance(source, Sequence) and all(isinstance(record, Mapping) for record in source):
+        keys = list(dict.fromkeys(key for record in source for key in record))
+        return keys, lambda at: [record.get(keys[at]) for record in source]
+    raise InputError(
+        f"Cannot read a {type(source).__name__} as a table. "
+        "Give a path, a pandas, polars or Arrow table, or a mapping from column names to arrays."
+    )
+
+
+def _refuse_unequal_lengths(columns: Mapping[Any, Any]) -> None:
+    lengths = {}
+    for name, values in columns.items():
+        if isinstance(values, str | Mapping | set) or not hasattr(values, "__len__") or not getattr(values, "ndim", 1):
+            raise InputError(f"Column {shown(name)} is a {type(values).__name__}. Give a list or an array.")
+        lengths[len(values)] = name
+    if len(lengths) > 1:
+        found = " and ".join(f"{shown(name)} has {length:,}" for length, name in list(lengths.items())[:2])
+        raise InputError(f"The columns differ in length: {found} values. Give one value per row in each.")

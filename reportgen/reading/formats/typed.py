@@ -1,0 +1,140 @@
+"""Files that state their own names and types: Parquet, Feather, JSON and R's RDS."""
+
+import contextlib
+import json
+import re
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.reading import limits
+from reportgen.reading.arrays import to_arrow
+from reportgen.reading.formats.cells import arrow_cells, cells_of
+from reportgen.reading.formats.memory import memory_table
+from reportgen.reading.table import Table, table_of
+from reportgen.reading.wording import shown
+
+
+def _opened(content: Path | bytes) -> Any:
+    import pyarrow as pa
+
+    return pa.BufferReader(content) if isinstance(content, bytes) else pa.OSFile(str(content))
+
+
+def parquet_table(parts: list[Path] | list[bytes], title: str, decimal: str | None, root: Path | None = None) -> Table:
+    """Under `root`, a folder such as site=north gives its parts a column."""
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetFile
+
+    def partition(part: Path | bytes) -> dict[str, str]:
+        folders = part.relative_to(root).parts[:-1] if root and isinstance(part, Path) else ()
+        pairs = (unquote(folder).split("=", 1) for folder in folders if "=" in folder)
+        return {name: value.replace("__HIVE_DEFAULT_PARTITION__", "") for name, value in pairs}
+
+    with _opened(parts[0]) as first:
+        stored = ParquetFile(first).schema_arrow.names
+    names = stored + [name for name in partition(parts[0]) if name not in stored]
+
+    def piece(part: Path | bytes, name: str) -> Any:
+        with _opened(part) as opened:
+            file = ParquetFile(opened, pre_buffer=False, buffer_size=2**20)
+            if name in file.schema_arrow.names:
+                chunks = [batch.column(0) for batch in file.iter_batches(2**20, columns=[name])]
+                return pa.chunked_array(chunks, file.schema_arrow.types[file.schema_arrow.names.index(name)])
+            if name not in partition(part):
+                raise InputError(f"The parts of {title} differ: {part!s} has no column {shown(name)}. Remove it.")
+            value = partition(part)[name].encode()
+            offsets = pa.py_buffer(np.array([0, len(value)], np.int32))
+            label = pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(value)])
+            return pa.DictionaryArray.from_arrays(to_arrow(np.zeros(file.metadata.num_rows, np.int8)), label)
+
+    def column(name: str) -> Any:
+        pieces = (pa.Table.from_arrays([piece(part, name)], [name]) for part in parts)
+        cells = arrow_cells(_narrowed(pa.concat_tables(pieces, promote_options="permissive").column(0)))
+        pa.default_memory_pool().release_unused()
+        return cells
+
+    return table_of(title, names, lambda positions: [column(names[at]) for at in positions], None, ("point", decimal))
+
+
+def _narrowed(cells: Any) -> Any:
+    """Class codes are mostly stored in eight bytes and fit in one."""
+    import pyarrow as pa
+
+    with contextlib.suppress(pa.ArrowInvalid):
+        return cells.cast(pa.int8()) if pa.types.is_integer(cells.type) else cells
+    return cells
+
+
+def feather_table(content: Path | bytes, title: str, decimal: str | None) -> Table:
+    from pyarrow import ipc
+
+    with _opened(content) as opened:
+        names = ipc.open_file(opened).schema.names
+
+    def cells(positions: list[int]) -> list[Any]:
+        with _opened(content) as opened:
+            table = ipc.open_file(opened, options=ipc.IpcReadOptions(included_fields=positions)).read_all()
+        columns = dict(zip(sorted(positions), table.columns, strict=True))
+        return [arrow_cells(columns[at]) for at in positions]
+
+    return table_of(title, names, cells, None, ("point", decimal))
+
+
+def json_table(data: bytes, title: str, decimal: str | None) -> Table:
+    """JSON Lines, an array of records, or an object of columns."""
+    import pyarrow as pa
+    from pyarrow import json as arrow_json
+
+    def place(row: int) -> str:
+        return f"line {[number for number, line in enumerate(data.split(b'%c' % 10), 1) if line.strip()][row]}"
+
+    if not re.match(rb"\s*\{[^\n]*\n\s*\{", data):
+        return memory_table(_as_columns(_decoded(data, title, 0)), title, decimal)
+    try:
+        table = arrow_json.read_json(pa.BufferReader(data), arrow_json.ReadOptions(block_size=limits.CELL_LENGTH))
+        columns = dict(zip(table.column_names, table.columns, strict=True))
+    except pa.ArrowInvalid:  # a fault to place, or a column of mixed types, which Arrow does not take
+        records = [_decoded(line, title, above) for above, line in enumerate(data.split(b"\n")) if line.strip()]
+        keys = dict.fromkeys(key for record in records for key in record)
+        columns = {key: [record.get(key) for record in records] for key in keys}
+    names = list(columns)
+    return table_of(
+        title,
+        names,
+        lambda wanted: [cells_of(columns[names[at]], names[at]) for at in wanted],
+        place,
+        ("point", decimal),
+    )
+
+
+def _decoded(text: bytes, title: str, lines_above: int) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = lines_above + error.lineno
+        raise InputError(f"Line {line} of {title} is not JSON: {error.msg}. The file may be cut short.") from None
+
+
+def rds_table(data: bytes, title: str, decimal: str | None) -> Table:
+    import rdata
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about classes such as tbl_df, which convert as their base class
+        value = rdata.conversion.convert(rdata.parser.parse_data(data, extension=".rds"), default_encoding="utf-8")
+    if hasattr(value, "dims"):  # a matrix or a named vector
+        value = value.to_pandas()
+        value = value.to_dict() if value.ndim == 1 else value.rename_axis(index="rownames").reset_index()
+    return memory_table(_as_columns(value), title, decimal)
+
+
+def _as_columns(value: Any) -> Any:
+    """An object of single values is a table of one row."""
+    if not isinstance(value, Mapping):
+        return value
+    return {name: it if isinstance(it, list) or getattr(it, "ndim", 0) else [it] for name, it in value.items()}

@@ -1,0 +1,70 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.options import Options, suggestion
+from reportgen.reading.formats.cells import cells_of, text_of
+from reportgen.reading.formats.margins import SAMPLE, find_header, totals_word
+from reportgen.reading.names import expected_names, squashed
+from reportgen.reading.table import Table, table_of
+from reportgen.reading.wording import either, listing, note, shown
+
+Rows = list[tuple[int, list[Any]]]  # each row that is not empty, with its number
+
+
+def workbook_table(data: bytes, title: str, options: Options, needs_sheet: bool) -> Table:
+    """`needs_sheet` is false for a second file, to which --sheet applies only if it has that sheet."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    wanted = [name for name in book.sheet_names if name == options.sheet] or [
+        name for name in book.sheet_names if options.sheet and squashed(name) == squashed(options.sheet)
+    ]
+    if options.sheet and needs_sheet and not wanted:
+        near = suggestion(options.sheet, book.sheet_names)
+        raise InputError(f"{title} has no sheet {shown(options.sheet)}.{near} Its sheets: {listing(book.sheet_names)}.")
+    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    sheets = {name: rows for name in wanted or visible if (rows := _rows(book.get_sheet_by_name(name)))}
+    if not sheets:
+        raise InputError(f"{title} is empty. It needs a header and a row for each prediction.")
+    headers = {
+        name: find_header([list(map(text_of, row)) for _, row in rows[:SAMPLE]], expected_names(options))
+        for name, rows in sheets.items()
+    }
+    likeness = {name: (min(known, 2), len(sheets[name][0][1]) > 1) for name, (_, known) in headers.items()}
+    likely = [name for name in sheets if likeness[name] == max(likeness.values())]
+    if len(likely) > 1:
+        raise InputError(f"Several sheets of {title} could hold the table. Choose with {either('--sheet', likely)}.")
+    sheet = likely[0]
+    table = _sheet_table(sheets[sheet], headers[sheet][0], title, sheet, options)
+    if len(sheets) > 1:
+        table.notes.append(note("sheet", file=title, sheet=shown(sheet)))
+    return table
+
+
+def _rows(sheet: Any) -> Rows:
+    numbered = enumerate(sheet.to_python(), start=sheet.start[0] + 1) if sheet.start else ()
+    return [(number, row) for number, row in numbered if any(not isinstance(it, str) or it.strip() for it in row)]
+
+
+def _sheet_table(rows: Rows, at: int, title: str, sheet: str, options: Options) -> Table:
+    (header_row, header), *body = rows[at:]
+    total = totals_word(list(map(text_of, body[-1][1]))) if body else None
+    if total and any(total in row for _, row in body[:-1]):
+        total = None
+    body = body[:-1] if total else body
+
+    def cells(positions: list[int]) -> list[Any]:
+        return [cells_of([None if row[at] == "" else row[at] for _, row in body], header[at]) for at in positions]
+
+    def place(row: int) -> str:
+        return f"row {body[row][0]} in sheet {shown(sheet)}"
+
+    table = table_of(title, map(text_of, header), cells, place, ("point", options.decimal))
+    if at:
+        table.notes.append(note("header_line", file=title, line=header_row))
+    if total:
+        table.notes.append(note("totals_row", file=title, word=shown(total)))
+    return table

@@ -1,0 +1,18 @@
+"""How much input is accepted. docs/input.md states the same numbers."""
+
+COLUMNS = 20_000
+CLASSES = 2_000
+GROUPS = 5_000  # over all --by columns
+LABEL_LENGTH = 1_000  # characters in the name of a class or group
+CELL_LENGTH = 2**22  # bytes in a cell or a line of a text file
+CASES = 2**53  # the sum of --count; beyond it, doubles skip whole numbers
+UNASKED_CLASSES = 20  # distinct whole numbers that are taken as classes without --task
+UNPACKED_BYTES = 8 * 2**30
+
+
+def unpacked_bytes(packed: int) -> int:
+    """Real tables shrink far less than 200 times, so a small file never gets to fill the memory."""
+    return min(UNPACKED_BYTES, max(2**28, 200 * packed))
+
+
+WEIGHT = 1e50  # the largest weight lies within this factor of 1, so that products of four totals stay finite

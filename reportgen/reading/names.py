@@ -1,0 +1,46 @@
+"""Matching column names against the conventions."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from reportgen.options import Options
+from reportgen.reading import conventions
+
+
+def tidy(text: str) -> str:
+    """Without what nobody sees: stray spaces, colour codes, NULs, and accents stored apart from their letters."""
+    return " ".join(unicodedata.normalize("NFC", re.sub(r"\x1b\[[\d;]*m|[\0\ufeff\u200b]", "", text)).split())
+
+
+@lru_cache(maxsize=4096)
+def squashed(name: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFKD", name).casefold() if letter.isalnum())
+
+
+@lru_cache(maxsize=256)
+def _vocabulary(convention: str, truth: str) -> frozenset[str]:
+    return frozenset(squashed(word.replace("{truth}", truth)) for word in convention.split())
+
+
+def called(convention: str, names: Iterable[str], truth: str = "") -> list[str]:
+    vocabulary = _vocabulary(convention, truth)
+    return [name for name in names if squashed(name) in vocabulary]
+
+
+def named_columns(options: Options) -> list[str]:
+    single = (options.truth, options.id, options.weight, options.count, options.cluster)
+    bounds = [name for _, *names in (*options.quantile, *options.interval) for name in names]
+    return [*filter(None, single), *options.score, *options.predicted, *options.by, *bounds]
+
+
+@cache
+def _plain_names() -> frozenset[str]:
+    roles = (conventions.TRUTH, conventions.PREDICTION, conventions.SCORE, conventions.CONFIDENCE)
+    return _vocabulary(" ".join(roles), "")
+
+
+def expected_names(options: Options) -> frozenset[str]:
+    """The squashed names that a header is likely to hold."""
+    return _plain_names() | {squashed(name) for name in named_columns(options)} - {""}

@@ -1,0 +1,92 @@
+"""Numbers as people write them: 0,35, 35%, 1 234.5, (12), −3. Arrow rounds each to the nearest double."""
+
+import contextlib
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from reportgen.predictions import Floats
+from reportgen.reading.arrays import to_numpy
+from reportgen.reading.conventions import NO_NUMBER
+
+MARKS = {"point": ".", "comma": ","}
+_SPACE = "[\\s\0\u00a0\u2009\u202f]"
+_REWRITES = (
+    (f"^{_SPACE}+|{_SPACE}+$", ""),
+    (f"^({'|'.join(map(re.escape, sorted(NO_NUMBER)))})$", "nan"),
+    (f"{_SPACE}*[$€£]{_SPACE}*", ""),
+    ("[−–]", "-"),
+    (r"^\(([\d.,].*)\)$|^([\d.,].*)-$", r"-\1\2"),
+    (rf"(?:{_SPACE}|['’])(\d\d\d)", r"\1"),
+    (f"{_SPACE}*%$", "e-2"),  # exact, where dividing by 100 would round twice
+)
+
+
+class NotANumberError(Exception):
+    def __init__(self, cells: Any, problem: str) -> None:
+        self.row, self.problem = int(np.argmax(cells)), problem
+
+
+def _grammar(mark: str) -> str:
+    point, group = (r"\.", ",") if mark == "point" else (",", r"\.")
+    digits = rf"([1-9]\d{{0,2}}({group}\d{{3}})+|\d+)({point}\d*)?|{point}\d+"
+    return rf"(?i)^[+-]?(({digits})(e[+-]?\d+)?|nan|inf|infinity)$"
+
+
+_GRAMMARS = {mark: re.compile(_grammar(mark)) for mark in MARKS}
+
+
+def looks_numeric(cell: str) -> bool:
+    return re.fullmatch(r"[-+−–($€£\s]*[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?[-%)$€£\s]*", cell[:100]) is not None
+
+
+def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
+    """The mark that a sample of a text file shows. None leaves 1.234 and 1,234 open."""
+    proven = set()
+    for cell in {cell.strip(" %$€£") for cell in cells}:
+        fitting = [mark for mark, grammar in _GRAMMARS.items() if grammar.match(cell)]
+        if len(fitting) == 1:
+            proven.update(fitting)
+    if proven == {"comma"}:
+        return None if delimiter == "," else "comma"
+    return "point" if proven == {"point"} or delimiter != ";" else None
+
+
+def parse_numbers(cells: Any, usual: str | None, declared: str | None) -> Floats:
+    """NaN where a cell is missing. The cells' own decimal mark wins over the file's usual one."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    def matching(texts: Any, pattern: str) -> Any:
+        return to_numpy(pc.match_substring_regex(texts, pattern))
+
+    if (declared or usual) == "point":
+        with contextlib.suppress(pa.ArrowInvalid):
+            return to_numpy(cells.cast(pa.float64()))
+    texts = cells
+    if matching(cells, r"^$|^[.-]$|-$|[^\d.,eE+-]").any():
+        for pattern, replacement in _REWRITES:
+            texts = pc.replace_substring_regex(texts, pattern, replacement)
+    present = to_numpy(cells.is_valid())
+    misfits = {mark: present & ~matching(texts, _grammar(mark)) for mark in ([declared] if declared else MARKS)}
+    fitting = [mark for mark, misfit in misfits.items() if not misfit.any()]
+    if not fitting:
+        if (neither := np.logical_and.reduce(list(misfits.values()))).any():
+            kind = f"a number with a decimal {declared}" if declared else "a number"
+            raise NotANumberError(neither, f"which is not {kind}. Correct the cell, or empty it to leave the row out")
+        rarer = min(misfits.values(), key=np.count_nonzero)
+        raise NotANumberError(rarer, "but other cells have another decimal mark. Use one mark in the whole column")
+    mark = fitting[0]
+    if len(fitting) > 1 and (marked := matching(texts, "[.,]")).any():
+        if usual is None or (usual == "point" and matching(texts, ",").any()):
+            remedy = "Add --decimal point or --decimal comma"
+            raise NotANumberError(marked, f"whose mark may set off decimals or thousands. {remedy}")
+        mark = usual
+    texts = pc.replace_substring(texts, "," if mark == "point" else ".", "")
+    values = to_numpy(pc.replace_substring(texts, ",", ".").cast(pa.float64()))
+    percent = to_numpy(pc.match_substring(cells, "%"))
+    if percent.any() and (bare := ~percent & (np.abs(values) > 1)).any():
+        raise NotANumberError(bare, "but other cells are percentages. Write the % sign in all of them or in none")
+    return values

@@ -1,0 +1,95 @@
+"""Which rows count, and for how much."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.errors import InputError
+from reportgen.options import Options, flag_of
+from reportgen.predictions import Floats
+from reportgen.reading import conventions, limits
+from reportgen.reading.models import single_numbers
+from reportgen.reading.names import called
+from reportgen.reading.table import Table
+from reportgen.reading.wording import note, shown, typed
+from reportgen.texts import Message
+
+
+@dataclass
+class LeftOut:
+    """A tally of the rows that lack a value."""
+
+    rows: int = 0
+    unmatched: int = 0  # in a join, which has its own note
+    by_column: Counter[str] = field(default_factory=Counter)
+
+    def drop(self, table: Table, gaps: Mapping[str, NDArray[np.bool_] | None]) -> Table:
+        """The same table when there is nothing to drop."""
+        found = {name: gap for name, gap in gaps.items() if gap is not None and gap.any()}
+        if not found:
+            return table
+        incomplete = np.zeros_like(next(iter(found.values())))
+        for name, gap in found.items():
+            incomplete |= gap
+            self.by_column[name] += int(np.count_nonzero(gap))
+        if incomplete.all():
+            raise InputError(
+                f"Every row of {table.title} lacks a value: {self._columns()}. Fill or name other columns."
+            )
+        self.rows += int(np.count_nonzero(incomplete))
+        return table.take(~incomplete)
+
+    def _columns(self) -> str:
+        counts = [f"{shown(name)} ({count})" for name, count in self.by_column.most_common(6)]
+        return ", ".join(counts) + (", …" if len(self.by_column) > 6 else "")
+
+    def notes(self, table: Table) -> list[Message]:
+        return [note("left_out", file=table.title, rows=self.rows, columns=self._columns())] if self.rows else []
+
+
+def mass_columns(table: Table, options: Options) -> dict[str, str]:
+    named = {"weight": options.weight, "count": options.count}
+    return {role: table.find(name, flag_of(role)) for role, name in named.items() if name is not None}
+
+
+def without_massless(table: Table, options: Options) -> Table:
+    """First of all, so that such a row has no say in anything."""
+    for role, name in mass_columns(table, options).items():
+        column = table[name]
+        if column.span[0] > 0:
+            continue
+        mass = single_numbers(column)
+        if (negative := mass < 0).any():
+            raise column.refusal(negative, f"but a {role} cannot be negative. Correct it, or write 0 to leave it out")
+        if (massless := mass == 0).all():
+            raise InputError(f"Every {role} in column {shown(name)} of {table.title} is 0, so no row counts.")
+        if massless.any():
+            table.notes.append(note("massless", column=shown(name), rows=int(np.count_nonzero(massless))))
+            table = table.take(~massless)
+    return table
+
+
+def masses(table: Table, options: Options) -> dict[str, Floats]:
+    found = {}
+    for role, name in mass_columns(table, options).items():
+        column = table[name]
+        found[role] = mass = single_numbers(column)
+        if (missing := column.missing_numbers()) is not None:
+            raise column.refusal(missing, f"but every row needs a finite {role}. Write one, or 0 to leave the row out")
+        if role == "count" and column.holds != "whole":
+            raise column.refusal(np.floor(mass) < mass, "but a count is a whole number. For weights, use --weight")
+        if role == "count" and mass.sum() > limits.CASES:
+            raise InputError(f"The counts in {shown(name)} sum to more than the limit of {limits.CASES:,}.")
+        if not 1 / limits.WEIGHT <= column.span[1] <= limits.WEIGHT:
+            raise column.refusal(int(mass.argmax()), "which is too extreme to compute with. Rescale the weights")
+    return found
+
+
+def unused_mass_notes(free: list[str], options: Options) -> list[Message]:
+    kinds = {"--weight": conventions.WEIGHT, "--count": conventions.COUNT}
+    found = [(flag, name) for flag, kind in kinds.items() for name in called(kind, free)[:1]]
+    unasked = options.weight is None and options.count is None
+    return [note("unused_mass", column=shown(name), option=typed(flag, name)) for flag, name in found if unasked]

@@ -1,0 +1,106 @@
+"""Named columns that are loaded only when asked for, and that know where each row came from."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.errors import InputError
+from reportgen.options import suggestion
+from reportgen.reading import limits
+from reportgen.reading.column import Column
+from reportgen.reading.names import squashed, tidy
+from reportgen.reading.wording import listing, shown
+from reportgen.texts import Message
+
+UNNAMED = "(column {})"
+
+
+@dataclass
+class Table:
+    title: str
+    names: list[str]
+    load: Callable[[list[int]], list[Column]]  # by position
+    notes: list[Message] = field(default_factory=list)
+    _loaded: dict[str, Column] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self._positions = {name: position for position, name in enumerate(self.names)}
+        self._repeated = {name for name, times in Counter(self.names).items() if times > 1}
+
+    def matches(self, wanted: str) -> list[str]:
+        """The names that are closest to being `wanted`."""
+        if wanted in self._positions:
+            return [wanted]
+        for form in (lambda name: tidy(name).casefold(), squashed):
+            if form(wanted) and (found := [name for name in self._positions if form(name) == form(wanted)]):
+                return found
+        return []
+
+    def find(self, wanted: str, flag: str) -> str:
+        found = self.matches(wanted)
+        if len(found) > 1:
+            raise InputError(f"{flag} {shown(wanted)} fits {listing(found)} in {self.title}. Spell one exactly.")
+        if not found:
+            near = suggestion(wanted, self.names)
+            raise InputError(f"{flag}: {self.title} has no column {shown(wanted)}.{near} {self.contents}")
+        return found[0]
+
+    @property
+    def contents(self) -> str:
+        return f"Its columns are {listing(self.names, 30)}."
+
+    def fetch(self, names: Iterable[str]) -> None:
+        """Load several columns in one pass over the file."""
+        if new := [name for name in dict.fromkeys(names) if name not in self._loaded]:
+            self._loaded.update(zip(new, self.load([self._positions[name] for name in new]), strict=True))
+
+    def __getitem__(self, name: str) -> Column:
+        if name in self._repeated:
+            raise InputError(f"{self.title} has more than one column named {shown(name)}. Rename or remove one.")
+        self.fetch([name])
+        return self._loaded[name]
+
+    def take(self, rows: NDArray[Any]) -> "Table":
+        """By mask or by position. This table lets go of each column that it hands over."""
+
+        def take_from(column: Column) -> Column:
+            place = column.place
+            origin = (lambda row: np.flatnonzero(rows)[row]) if rows.dtype == bool else rows.__getitem__
+            return replace(column.take(rows), place=lambda row: place(int(origin(row))))
+
+        def load(positions: list[int]) -> list[Column]:
+            names = [self.names[position] for position in positions]
+            self.fetch(names)
+            return [take_from(self._loaded.pop(name)) for name in names]
+
+        return Table(self.title, self.names, load, self.notes)
+
+
+def table_of(
+    title: str,
+    header: Iterable[object],
+    cells: Callable[[list[int]], list[Any]],
+    place: Callable[[int], str] | None = None,
+    decimal: tuple[str | None, str | None] = ("point", None),
+) -> Table:
+    """`cells` gives columns by position. `decimal` is the usual mark and the declared one."""
+    names = [tidy(str(name)) or UNNAMED.format(position + 1) for position, name in enumerate(header)]
+    if len(names) > limits.COLUMNS:
+        raise InputError(f"{title} has {len(names):,} columns; the limit is {limits.COLUMNS:,}. Keep those in use.")
+    if not names:
+        raise InputError(f"{title} is empty. It needs a header and a row for each prediction.")
+
+    def where(row: int) -> str:
+        return f"{place(row) if place else f'row {row + 1}'} of {title}"
+
+    def load(positions: list[int]) -> list[Column]:
+        columns = [Column(names[at], it, where, *decimal) for at, it in zip(positions, cells(positions), strict=True)]
+        if not len(columns[0]):
+            raise InputError(f"{title} has a header but no rows. Check the export that made it.")
+        return columns
+
+    return Table(title, names, load)
