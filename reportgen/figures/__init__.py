@@ -63,7 +63,8 @@ def _key(s: Source, charts: dict[str, Chart | None]) -> Chart | None:
         return forests.chief_measure(s)
     scatter, spread = charts["observed_predicted-0"], charts["residual_histogram"]
     if scatter and spread:
-        return Chart(KEY, [replace(scatter.panels[0], square=False), *spread.panels], columns=2)
+        unlabelled = [replace(mark, label=None) for mark in scatter.panels[0].marks]
+        return Chart(KEY, [replace(scatter.panels[0], marks=unlabelled, square=False), *spread.panels], columns=2)
     model = s.models[0]
     chart = (
         ranking.scores(s, model)

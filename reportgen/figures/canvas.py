@@ -20,11 +20,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, IdentityTransform
 
-from reportgen.figures.chart import GRID, INK, Axis, Chart, Mark, Panel, Style, apart
-from reportgen.figures.labels import FONT, TEXT_SIZE, width_of, wrapped
+from reportgen.figures.chart import GRID, INK, MARKERS, TALLEST, Axis, Chart, Mark, Panel, Style, apart
+from reportgen.figures.labels import FONT, TEXT_SIZE, needs_outlines, width_of, wrapped
 
 SETTINGS: dict[Any, Any] = {name: value for name, value in matplotlib.rcParamsDefault.items() if name != "backend"} | {
     "font.sans-serif": [FONT, "Verdana"],
@@ -38,7 +39,7 @@ _ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings are global
 # In points.
 EDGE, GAP, LINE, TITLE_SIZE, SAMPLE = 3.0, 4.0, 11.0, 8.5, 18.0
 TICK_INK = "#4d4d4d"
-LEGEND_LINES = 3  # a longer legend makes the figure taller
+LEGEND_LINES, MOST_LEGEND_LINES = 3, 20  # beyond the first, a legend makes the figure taller
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Canvas:
     def __init__(self, chart: Chart) -> None:
         self.width = 72 * chart.size[0]
         legend = self._legend_lines(chart)
-        self.height = 72 * chart.size[1] + LINE * max(0, len(legend) - LEGEND_LINES)
+        self.height = min(72 * TALLEST, 72 * chart.size[1] + LINE * max(0, len(legend) - LEGEND_LINES))
         self.figure = Figure((self.width / 72, self.height / 72), dpi=72, facecolor="white")
         self._draw_legend(legend)
         floor = EDGE + (LINE * len(legend) + GAP if legend else 0)
@@ -79,6 +80,8 @@ class Canvas:
                 lines[-1].append(entry)
             else:
                 lines.append([entry])
+        if len(lines) > MOST_LEGEND_LINES:
+            lines[MOST_LEGEND_LINES - 2 : -1] = [["…"]]
         return lines + [[line] for it in chart.remarks for line in wrapped(it, self.width - 2 * EDGE, TEXT_SIZE)]
 
     def _draw_legend(self, lines: Sequence[Sequence[Mark | str]]) -> None:
@@ -167,7 +170,8 @@ class Canvas:
             artist = PathPatch(path, facecolor=face, edgecolor=edge, linewidth=style.width, linestyle=dashes)
         elif kind == "points":
             face, edge = ("white", style.colour) if style.hollow else (style.colour, "white")
-            size, rim = (style.size - 0.8, 1.0) if style.hollow else (style.size + 0.5, 0.5)
+            size = style.size * MARKERS.get(style.marker, 0.8)
+            rim = 1.0 if style.hollow else 0.5 if style.size > 4 else 0
             artist = Line2D(x, y, linestyle="", marker=style.marker, ms=size, mfc=face, mec=edge, mew=rim)
         else:
             cap: Any = "round" if kind == "specks" else "butt"
@@ -190,19 +194,11 @@ class Canvas:
     ) -> None:
         """`x` and `y` are at half the height of a digit."""
         x, y = (x + 0.36 * size, y) if turned else (x, y - 0.36 * size)
-        if text:
-            self._add(
-                Text(
-                    round(x, 2),
-                    round(y, 2),
-                    text,
-                    color=colour,
-                    size=size,
-                    ha=align,
-                    rotation=90 * turned,
-                    rotation_mode="anchor",
-                )
-            )
+        artist = Text(round(x, 2), round(y, 2), text, color=colour, size=size, ha=align, rotation_mode="anchor")
+        artist.set_rotation(90 * turned)
+        if needs_outlines(text):
+            artist.set_path_effects([Normal()])
+        self._add(artist)
 
     def _add(self, artist: Any) -> None:
         artist.set_transform(IdentityTransform())

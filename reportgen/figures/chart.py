@@ -1,7 +1,7 @@
 """What a figure shows, as plain data in the data's own units. `canvas` lays it out and draws it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,11 +9,21 @@ from numpy.typing import ArrayLike
 
 # In inches. A report sets the half-width figures in pairs.
 SQUARE, LOW, KEY = (3.4, 3.3), (3.4, 2.5), (6.9, 2.1)
+TALLEST = 7.5
 
 # The same as in r_reference/drawing.R. Dashes and gaps are in line widths.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 DASHES = ((), (4, 2), (1, 2), (4, 2, 1, 2), (8, 2), (2, 2), (8, 2, 2, 2), (4, 2, 1, 2, 1, 2))
-MARKERS = "os^DvPX*"
+MARKERS = {
+    "o": 1.1,
+    "s": 1.0,
+    "^": 1.25,
+    "D": 0.9,
+    "v": 1.25,
+    "P": 1.35,
+    "X": 1.35,
+    "*": 1.7,
+}  # scaled to look alike
 INK, GREY, GRID = "#1f2933", "#737373", "#e6e8eb"
 
 
@@ -42,7 +52,7 @@ def nth_style(position: int) -> Style:
     """Past the palette, dashes and markers shift by one, so that each combination is new."""
     turn, colour = divmod(position, len(COLOURS))
     shape = (colour + turn) % len(DASHES)
-    return Style(COLOURS[colour], DASHES[shape], marker=MARKERS[shape])
+    return Style(COLOURS[colour], DASHES[shape], marker=list(MARKERS)[shape])
 
 
 @dataclass(frozen=True)
@@ -89,7 +99,7 @@ class Chart:
     size: tuple[float, float]
     panels: Sequence[Panel]  # in reading order
     columns: int = 1
-    remarks: Sequence[str] = field(default_factory=list)  # they follow the legend
+    remarks: Sequence[str] = ()  # they follow the legend
 
 
 def steps(x: ArrayLike, y: ArrayLike, first: Literal["vertical", "horizontal"]) -> tuple[Any, Any]:
@@ -107,10 +117,16 @@ def boxes(left: Any, right: Any, bottom: Any, top: Any, style: Style, label: str
     return Mark("area", apart(left, right, right, left), apart(bottom, bottom, top, top), style.but(width=0), label)
 
 
-def histogram(low: Any, high: Any, heights: Any, style: Style, label: str | None = None, fill: float = 0.25) -> Mark:
-    """Of ranges that follow each other. It is one outline, so that several can overlap."""
+def histogram(low: Any, high: Any, heights: Any, style: Style, label: str | None = None) -> Mark:
+    """Of ranges that follow each other. It is one outline, so that two can overlap."""
     x, y = np.column_stack([low, high]).ravel(), np.repeat(heights, 2)
-    return Mark("area", np.r_[x[0], x, x[-1]], np.r_[0, y, 0], style.but(width=1.0, opacity=fill), label)
+    return Mark("area", np.r_[x[0], x, x[-1]], np.r_[0, y, 0], style.but(width=1.0, opacity=0.25), label)
+
+
+def bars(places: Any, heights: Any, position: int, count: int, style: Style, label: str | None) -> Mark:
+    """One of `count` sets of bars that stand side by side at whole numbers."""
+    left = places - 0.4 + 0.8 * position / count
+    return boxes(left + 0.03 / count, left + 0.77 / count, 0, heights, style, label)
 
 
 def across(y: float | None, style: Style = REFERENCE, label: str | None = None) -> list[Mark]:

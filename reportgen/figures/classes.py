@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.figures.axes import named_axis, number_axis, signed
-from reportgen.figures.chart import GREY, INK, LOW, SQUARE, Axis, Chart, Note, Panel, Style, blue, boxes
+from reportgen.figures.chart import GREY, INK, LOW, SQUARE, Axis, Chart, Note, Panel, Style, bars, blue, boxes
 from reportgen.figures.labels import shortened, width_of
 from reportgen.figures.source import Columns, Pen, Source
 
@@ -45,12 +45,20 @@ def confusion(s: Source, model: Pen) -> Chart | None:
     marks, notes = [], []
     for x, y, cases, total in places:
         share = cases / total if total else 0
-        marks.append(boxes(x - 0.48, x + 0.48, y - 0.48, y + 0.48, Style(blue(share))))
-        ink = "white" if share > 0.62 else INK if cases else GREY
+        marks.append(boxes(x - 0.48, x + 0.48, y - 0.48, y + 0.48, Style(blue(0.9 * share))))
+        ink = "white" if share > 0.75 else INK if cases else GREY
         if both_fit and cases:
-            rise = 0.036 * len(shown)
+            rise = 0.032 * len(shown)
             notes.append(Note(x, y - rise, s.texts.brief(cases), ink, size))
-            notes.append(Note(x, y + rise, s.texts.percent(share), ink, min(7.5, room / 4)))
+            notes.append(
+                Note(
+                    x,
+                    y + rise,
+                    s.texts.percent(float(f"{share:.2g}") if share < 0.1 else share),
+                    ink,
+                    min(7.5, room / 4),
+                )
+            )
         elif counts_fit and (cases or both_fit):
             notes.append(Note(x, y, s.texts.brief(cases), ink, min(size, 7.5)))
         elif cases:
@@ -65,10 +73,8 @@ def confusion(s: Source, model: Pen) -> Chart | None:
 def distance(s: Source) -> Chart | None:
     if not (curves := s.curves("distance", "share")):
         return None
-    width = 0.8 / len(curves)
     marks = [
-        boxes(left := it["distance"] - 0.4 + at * width, left + 0.92 * width, 0, it["share"], pen.style, pen.label)
-        for at, (pen, it) in enumerate(curves)
+        bars(it["distance"], it["share"], at, len(curves), pen.style, pen.label) for at, (pen, it) in enumerate(curves)
     ]
     farthest = max(1, *(int(it["distance"][-1]) for _, it in curves))
     ticks = {

@@ -12,6 +12,7 @@ from reportgen.figures.chart import (
     KEY,
     REFERENCE,
     RULE,
+    TALLEST,
     Chart,
     Mark,
     Note,
@@ -29,7 +30,6 @@ from reportgen.result import At, Row
 
 MOST_GROUPS, MOST_CLASSES, MOST_MODELS = 25, 12, 40
 LABEL_ROOM = 125.0
-TALLEST = 7.5  # inches
 
 Entry = tuple[float, Pen, Row | None]  # the line that it is on, and what to draw there
 
@@ -89,7 +89,7 @@ def forest(s: Source, column: str) -> Chart | None:
     ][:3]
     if not headlines:
         return None
-    labelled = list(zip(groups, shortened([group.label for group in groups], LABEL_ROOM - 30), strict=True))
+    labelled = list(zip(groups, shortened([group.label for group in groups], LABEL_ROOM - 10), strict=True))
     remarks = []
     if len(groups) > MOST_GROUPS:
         id, at = headlines[0]
@@ -99,7 +99,7 @@ def forest(s: Source, column: str) -> Chart | None:
     labels = [s.word("group", label=label, cases=round(group.cases, 1) or group.cases) for group, label in labelled]
     line_height = min(max(14, 5 * len(s.models) + 5), (72 * TALLEST - 70) / len(labels))
     spacing = 0.8 / len(s.models)
-    size = float(np.clip(spacing * line_height + 0.6, 3, 5))
+    size = float(np.clip(spacing * line_height, 3, 5))
     panels = []
     for id, at in headlines:
         entries = [
@@ -155,9 +155,11 @@ def class_sensitivity(s: Source, model: Pen) -> Chart | None:
         )
     else:
         rows = {name: s.row("sensitivity", model.name, name) for name in s.result.classes}
-    if not all(rows.values()):
+    if not rows or not all(rows.values()):
         return None
-    shown = list(rows) if len(rows) <= MOST_CLASSES else sorted(rows, key=lambda it: -_badness(rows[it]))[:MOST_CLASSES]
+    shown = list(rows)
+    if len(shown) > MOST_CLASSES:  # among equals, those with the lowest upper bound
+        shown = sorted(rows, key=lambda it: (-_badness(rows[it]), getattr(rows[it], "high", 0) or 0))[:MOST_CLASSES]
     labels = dict(zip(s.result.classes, shortened(s.result.classes, LABEL_ROOM), strict=True))
     entries = [(line, model, rows[name]) for line, name in enumerate(shown)]
     title = s.word(

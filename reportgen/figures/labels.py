@@ -1,13 +1,12 @@
 """Measuring text, and making users' labels fit."""
 
-import os
 import re
 import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 import matplotlib
@@ -36,6 +35,12 @@ def width_of(text: str, size: float = TEXT_SIZE) -> float:
     return size * sum(map(_advance, text))
 
 
+def needs_outlines(text: str) -> bool:
+    """WeasyPrint sets SVG text letter by letter from the left, which garbles Arabic and Hebrew."""
+    from_the_right = any(unicodedata.bidirectional(character) in ("R", "AL") for character in text)
+    return from_the_right and all(_font().get_char_index(ord(character)) for character in text)
+
+
 def wrapped(text: str, room: float, size: float) -> list[str]:
     lines: list[str] = []
     for word in filter(None, text.split(" ")):
@@ -48,10 +53,12 @@ def wrapped(text: str, room: float, size: float) -> list[str]:
 
 def shortened(labels: Sequence[str], room: float) -> list[str]:
     """Labels of at most `room` points that still differ: by their ends, by their middles, or else by their position."""
-    whole = [NOT_PRINTABLE.sub(" ", label) for label in labels]
+    whole = [NOT_PRINTABLE.sub(" ", unicodedata.normalize("NFC", label)) for label in labels]
     short = [_cut(label, room) for label in whole]
     for clash in _clashes(short):
-        shared = len(os.path.commonprefix([whole[at] for at in clash]))
+        shared = sum(
+            1 for _ in takewhile(lambda it: len(set(it)) == 1, zip(*(whole[at] for at in clash), strict=False))
+        )
         for at in clash:
             if short[at] != whole[at]:
                 short[at] = _cut("…" + whole[at][max(shared - 4, 1) :], room)

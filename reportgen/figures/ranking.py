@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from reportgen.figures.axes import number_axis, unit_axis, with_width
+from reportgen.figures.axes import extent, number_axis, unit_axis, with_width
 from reportgen.figures.chart import (
-    GREY,
     INK,
     LOW,
     REFERENCE,
@@ -49,8 +48,7 @@ def _operating_points(s: Source, x_id: str, y_id: str) -> list[Mark]:
         for model, x, y in found
         if x is not None and y is not None
     ]
-    style = Style(GREY, size=6) if s.several else s.models[0].style.but(size=6)
-    return [*marks, legend_entry("points", style, s.word("operating_point"))] if marks else []
+    return [*marks, legend_entry("points", s.key_style.but(size=6), s.word("operating_point"))] if marks else []
 
 
 def roc(s: Source, model: Pen | None = None) -> Chart | None:
@@ -96,11 +94,22 @@ def scores(s: Source, model: Pen) -> Chart | None:
     y = number_axis(s.texts, s.word("share_of_class"), *(mark.y for mark in marks), ticks=4, percent=True)
     marks += _threshold(s, model)
     title = s.word("probability" if s.series("reliability", model.name) else "score")
-    return Chart(LOW, [Panel(number_axis(s.texts, title, *(mark.x for mark in marks), ticks=6), y, marks)])
+    return Chart(
+        LOW,
+        [
+            Panel(
+                number_axis(s.texts, title, extent(it["low"], it["high"]), *(mark.x for mark in marks), ticks=6),
+                y,
+                marks,
+            )
+        ],
+    )
 
 
-def _against_threshold(s: Source, threshold: Floats, rates: dict[str, Floats], extra: list[Mark]) -> Chart:
+def _against_threshold(s: Source, threshold: Floats, rates: dict[str, Floats], extra: list[Mark]) -> Chart | None:
     """A rate holds from its threshold up to the next observed score."""
+    if len(threshold) < 2:
+        return None
     marks = [
         Mark("line", *steps(threshold, rate, "horizontal"), nth_style(at), s.measure_name(id))
         for at, (id, rate) in enumerate(rates.items())

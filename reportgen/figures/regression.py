@@ -1,13 +1,9 @@
 """Figures of predicted values, quantiles and intervals."""
 
-from dataclasses import replace
-from itertools import pairwise
-
 import numpy as np
 
-from reportgen.figures.axes import extent, named_axis, number_axis, signed, unit_axis, with_width
+from reportgen.figures.axes import edge_axis, extent, number_axis, unit_axis, with_width
 from reportgen.figures.chart import (
-    GREY,
     LOW,
     REFERENCE,
     RULE,
@@ -18,15 +14,16 @@ from reportgen.figures.chart import (
     Style,
     across,
     apart,
+    bars,
     blue,
     boxes,
     diagonal,
-    histogram,
     legend_entry,
     nth_style,
     steps,
     upright,
 )
+from reportgen.figures.distributions import distributions
 from reportgen.figures.source import Columns, Pen, Source
 from reportgen.predictions import Floats
 
@@ -85,22 +82,10 @@ def residuals(s: Source, model: Pen) -> Chart | None:
 def residual_histogram(s: Source) -> Chart | None:
     if not (curves := s.curves("residual_histogram")):
         return None
-    ranges = [with_width(it["low"], it["high"]) for _, it in curves]
-    widths = [high[0] - low[0] for low, high in ranges]
-    # Each model has bins of its own. Heights are per the first model's bin, so that equal areas are equal shares.
-    marks = [
-        histogram(
-            *edges,
-            it["cases"] / it["cases"].sum() * (widths[0] / width),
-            pen.style,
-            pen.label,
-            0.08 if s.several else 0.25,
-        )
-        for (pen, it), edges, width in zip(curves, ranges, widths, strict=True)
-    ]
-    title = s.word("share_per_width", width=float(f"{widths[0]:.3g}")) if len(curves) > 1 else s.word("share_of_cases")
-    x = number_axis(s.texts, s.word("residual_defined"), 0, *(mark.x for mark in marks), ticks=6)
-    y = number_axis(s.texts, title, *(mark.y for mark in marks), percent=True)
+    marks, y = distributions(s, curves)
+    x = number_axis(
+        s.texts, s.word("residual_defined"), 0, *(extent(it["low"], it["high"]) for _, it in curves), ticks=6
+    )
     return Chart(LOW, [Panel(x, y, marks + upright(0, RULE))])
 
 
@@ -133,11 +118,10 @@ def rroc(s: Source) -> Chart | None:
     ]
     whole, near = (max(extent(0, *(it.x for it in group), *(-it.y for it in group))) for group in (marks, own))
     reach = min(whole, RROC_REACH * near)
-    style = Style(GREY, size=6) if s.several else own[0].style
     marks += [
         Mark("line", [0, reach], [0, -reach], REFERENCE, s.word("unbiased")),
         *own,
-        legend_entry("points", style, s.word("no_shift")),
+        legend_entry("points", s.key_style.but(size=6), s.word("no_shift")),
     ]
     x = number_axis(s.texts, s.measure_name("rroc_over"), 0, reach)
     return Chart(LOW, [Panel(x, number_axis(s.texts, s.measure_name("rroc_under"), -reach, 0), marks)])
@@ -146,49 +130,35 @@ def rroc(s: Source) -> Chart | None:
 def error_by_range(s: Source) -> Chart | None:
     if not (curves := s.curves("error_by_range", "mae")):
         return None
-    ranges, height = curves[0][1], 0.7 / len(curves)
-    edges = _distinct_numbers(s, np.r_[ranges["low"][0], ranges["high"]].tolist())
-    rows = named_axis(
-        s.texts("axis.observed"), [s.word("range", low=low, high=high) for low, high in pairwise(edges)], downwards=True
-    )
-    panels = []
-    for id in ("mae", "bias"):
-        marks = [
-            boxes(
-                0, it[id], top := np.arange(len(it[id])) - 0.35 + at * height, top + 0.92 * height, pen.style, pen.label
-            )
-            for at, (pen, it) in enumerate(curves)
-        ]
-        x = number_axis(s.texts, s.measure_name(id), *(mark.x for mark in marks), ticks=3)
-        panels.append(Panel(x, replace(rows, title="", ticks={}) if panels else rows, marks + upright(0, RULE)))
-    return Chart(LOW, panels, columns=2)
-
-
-def _distinct_numbers(s: Source, values: list[float]) -> list[str]:
-    """With the fewest digits, from three, that tell them apart."""
-    digits = next(it for it in range(3, 18) if len({f"{value:.{it}g}" for value in values}) == len(set(values)))
-    rounded = [float(f"{value:.{digits}g}") for value in values]
-    return [
-        signed(s.texts.number(it, digits) if not 1e-4 <= abs(it) < 1e15 and it else s.texts.brief(it, digits + 1))
-        for it in rounded
+    marks = []
+    for at, (pen, it) in enumerate(curves):
+        places = np.arange(len(it["mae"])) + 0.5
+        bar = bars(places, it["mae"], at, len(curves), pen.style.but(opacity=0.6), pen.label)
+        middles = np.nanmean(bar.x.reshape(len(places), -1), axis=1)
+        marks += [bar, Mark("points", middles, it["bias"], pen.style.but(size=min(5, 2 + 8 / len(curves))))]
+    y = number_axis(s.texts, s.word("error"), *(mark.y for mark in marks))
+    marks += [
+        legend_entry("area", s.key_style.but(width=0, opacity=0.6), s.measure_name("mae")),
+        legend_entry("points", s.key_style, s.measure_name("bias")),
     ]
+    x = edge_axis(s.texts, s.word("observed_ranges"), np.r_[curves[0][1]["low"][0], curves[0][1]["high"]].tolist())
+    return Chart(LOW, [Panel(x, y, across(0, RULE) + marks)])
 
 
 def coverage(s: Source) -> Chart | None:
-    marks, kinds = [], {"quantile_coverage": {}, "interval_coverage": {"hollow": True, "size": 6}}
-    keys = {}
+    marks, keys = [], []
     for at, model in enumerate(s.models):
-        for id, look in kinds.items():
+        for id, hollow in (("quantile_coverage", False), ("interval_coverage", True)):
             if rows := s.rows(id, model.name):
                 level, value, low, high = np.array([(row.at, row.value, row.low, row.high) for row in rows], float).T
-                level += 0.012 * (at - (len(s.models) - 1) / 2)  # side by side, where models share a level
-                marks += [Mark("line", apart(level, level), apart(low, high), model.style.plain)]
-                marks += [Mark("points", level, value, model.style.but(**look))]
-                keys[model.name] = legend_entry("points", model.style, model.label)
-                keys[f" {id}"] = legend_entry(
-                    "points", (Style(GREY) if s.several else model.style).but(**look), s.word(id)
-                )
+                level += min(0.015, 0.06 / len(s.models)) * (at - (len(s.models) - 1) / 2)  # side by side
+                marks += [
+                    Mark("line", apart(level, level), apart(low, high), model.style.plain),
+                    Mark("points", level, value, model.style.but(hollow=hollow, size=4)),
+                    legend_entry("points", model.style, model.label),
+                ]
+                keys += [legend_entry("points", s.key_style.but(hollow=hollow, size=4), s.word(id))]
     if not marks:
         return None
     x, y = (unit_axis(s.texts, s.word(key), percent=True) for key in ("nominal", "coverage"))
-    return Chart(LOW, [Panel(x, y, [*marks, *keys.values(), diagonal(s.word("as_promised"))])])
+    return Chart(LOW, [Panel(x, y, [*marks, *keys, diagonal(s.word("ideal"))])])

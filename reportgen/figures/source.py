@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from reportgen.figures.chart import Style, nth_style
+from reportgen.figures.chart import GREY, Style, nth_style
 from reportgen.figures.labels import shortened
 from reportgen.lookup import Lookup
 from reportgen.predictions import Floats
@@ -58,6 +58,11 @@ class Source(Lookup):
     def curves(self, id: str, *defined: str) -> list[tuple[Pen, Columns]]:
         """The series of each model that has it, with something to draw in the `defined` columns."""
         return drawable([(model, self.columns(id, model)) for model in self.models], *defined)
+
+    @property
+    def key_style(self) -> Style:
+        """For a legend entry that explains a kind of mark, whichever model it is drawn for."""
+        return Style(GREY) if self.several else self.models[0].style
 
 
 def drawable(curves: list[tuple[Pen, Columns]], *defined: str) -> list[tuple[Pen, Columns]]:
