@@ -5,6 +5,8 @@ from reportgen.options import Options, flag_of
 from reportgen.predictions import Predictions
 
 _DEFAULTS = Options()
+_FOR_A_SCORE = """threshold budget min_recall min_precision min_specificity max_fpr select_on auc_interval
+    lower_is_positive"""
 
 
 def refuse_idle_options(predictions: Predictions, options: Options) -> None:
@@ -14,11 +16,7 @@ def refuse_idle_options(predictions: Predictions, options: Options) -> None:
     is_cut = options.threshold is not None or options.selects_threshold
     predicted_classes = probabilities or any(it.label is not None or it.class_scores for it in models) or is_cut
     needs = (
-        (
-            "a score for two classes",
-            binary_score,
-            "threshold budget min_recall min_precision min_specificity max_fpr select_on auc_interval lower_is_positive",
-        ),
+        ("a score for two classes", binary_score, _FOR_A_SCORE),
         ("two classes", binary, "positive"),
         ("two predicted classes (a score needs --threshold)", binary and predicted_classes, "cost_fp prevalence beta"),
         ("classes", bool(predictions.classes), "levels"),

@@ -46,6 +46,7 @@ def find_classes(table: Table, layout: Layout, options: Options, naming: Naming,
     for labels in predicted if not declared and len(seen) > 2 else ():
         _refuse_unrelated(truth, labels)
     names = declared | seen if declared else _named_by_scores(table, layout, seen) | seen
+    _refuse_other_widths(table, layout, names)
     if len(names) > limits.CLASSES:
         raise InputError(f"There are {len(names):,} classes; the limit is {limits.CLASSES:,}. Merge the rare ones.")
     task = options.task or ("binary" if len(names) <= 2 else "ordinal" if declared else "multiclass")
@@ -59,6 +60,11 @@ def find_classes(table: Table, layout: Layout, options: Options, naming: Naming,
             f"--positive is for two classes, but the task is {task}, with {listing(names.values())}. "
             "Remove it, or add --task binary to set that class against the rest."
         )
+    for family in filter(None, (model.family for model in layout.models)):
+        for labels in (it for it in columns if not it.spellings.keys() <= family.classes.keys()):
+            problem = f"a class with no score column among {listing(family.classes.values())}. Correct the cell"
+            remedy = "or name each class's column after it. For predicted classes alone, give --predicted COL"
+            raise labels.column.refusal(labels.lacking(family.classes), f"{problem}, {remedy}")
     if len(names) < 2:
         raise InputError(f"--task {task} needs several classes, but all is {listing(names.values())}. Add --levels.")
     if task == "ordinal" and not declared and not all(map(plain_number, names)):
@@ -92,7 +98,7 @@ def _refuse_unrelated(truth: Labels, predicted: Labels) -> None:
 
 def _named_by_scores(table: Table, layout: Layout, seen: dict[str, str]) -> dict[str, str]:
     """Scores may cover classes that no row has."""
-    names = {}
+    names: dict[str, str] = {}
     for model in layout.models:
         if model.family:
             names |= {key: display(model.family.members[name]) for key, name in model.family.classes.items()}
@@ -100,6 +106,16 @@ def _named_by_scores(table: Table, layout: Layout, seen: dict[str, str]) -> dict
             indexes = {str(index): str(index) for index in range(table[model.score].cells.shape[1])}
             names |= indexes if seen.keys() <= indexes.keys() else {}
     return names
+
+
+def _refuse_other_widths(table: Table, layout: Layout, names: dict[str, str]) -> None:
+    for column in (table[model.score] for model in layout.models if model.score):
+        if column.is_vector and column.cells.shape[1] != max(2, len(names)):
+            raise InputError(
+                f"Column {shown(column.name)} holds {column.cells.shape[1]} scores in each row, but the classes are "
+                f"{listing(names.values())}. List the class of each score, in order, with --levels (and --task "
+                "multiclass if they are not ranks)."
+            )
 
 
 def _two_classes(

@@ -14,7 +14,7 @@ from reportgen.predictions import Codes, Floats
 from reportgen.reading import limits
 from reportgen.reading.arrays import code_type, tally, to_arrow, to_numpy
 from reportgen.reading.conventions import NO_NUMBER
-from reportgen.reading.numerals import NotANumberError, looks_numeric, parse_numbers
+from reportgen.reading.numerals import UNPROVEN, NotANumberError, looks_numeric, parse_numbers
 from reportgen.reading.wording import shown
 
 HEAD = 1000  # rows that are enough to tell what a column is like
@@ -31,7 +31,7 @@ class Column:
     name: str
     cells: Any  # numpy numbers (two axes for a vector in each row), or Arrow text, plain or in a dictionary
     place: Callable[[int], str]
-    usual_decimal: str | None = "point"
+    usual_decimal: str | None = UNPROVEN
     declared_decimal: str | None = None
 
     def __len__(self) -> int:
@@ -94,7 +94,9 @@ class Column:
         return low, high
 
     def missing_numbers(self) -> NDArray[np.bool_] | None:
-        return np.isnan(self.numbers).reshape(len(self), -1).any(axis=1) if np.isnan(self.span[0]) else None
+        if not np.isnan(self.span[0]):
+            return None
+        return np.asarray(np.isnan(self.numbers).reshape(len(self), -1).any(axis=1))
 
     @cached_property
     def _head(self) -> list[str]:
@@ -102,7 +104,7 @@ class Column:
 
     @cached_property
     def holds(self) -> Literal["nothing", "text", "whole", "fractions"]:
-        """A stray word among measurements is refused here, before it can turn them into classes."""
+        """A stray word does not turn measurements into classes: they stay fractions, and `numbers` refuses it."""
         if self.is_text:
             numeric = [cell for cell in self._head if looks_numeric(cell)]
             if 2 * len(numeric) < len(self._head):
@@ -110,12 +112,11 @@ class Column:
             try:
                 _ = self.numbers
             except InputError:
-                if len(set(numeric)) > limits.UNASKED_CLASSES or re.search(r"[.,]\d*[1-9]|%", " ".join(numeric)):
-                    raise
-                return "text"
+                many = len(set(numeric)) > limits.UNASKED_CLASSES
+                return "fractions" if many or re.search(r"[.,]\d*[1-9]|%", " ".join(numeric)) else "text"
         elif self.cells.dtype.kind != "f":
             return "whole"
-        if np.isnan(self.span[0]) and np.isnan(self.numbers).all():
+        if np.isnan(self.numbers[:1]).all() and np.isnan(self.numbers).all():
             return "nothing"
         parts = (self.numbers[:HEAD], self.numbers)
         return "fractions" if any((np.floor(part) < part).any() for part in parts) else "whole"

@@ -11,7 +11,7 @@ TRUTH = """y_true true_y truth ground_truth actual actuals observed obs target l
 TRUTH_AT_A_PINCH = "y true class outcome response reference clase resultado respuesta referencia"
 
 # A class, a value or a score: what the column holds decides.
-PREDICTION = """y_pred pred_y y_hat y_predicted pred preds predict predicted prediction predictions estimate forecast
+PREDICTION = """y_pred y_hat y_predicted pred preds predict predicted prediction predictions estimate forecast
     fitted predicted_value predicted_label predicted_class pred_label pred_class prediction_label prediction_class
     label_pred class_pred prediccion predicciones predicho predicha valor_predicho clase_predicha etiqueta_predicha
     estimado estimada estimacion pronostico"""
@@ -27,6 +27,9 @@ SCORE_OF_TRUTH = "prob_{truth} probability_{truth} {truth}_prob {truth}_proba {t
 
 # The probability of the predicted class. The first is PyCaret's.
 CONFIDENCE = "prediction_score confidence prediction_confidence confianza"
+
+# Beside a truth of another name, this may be the predicted class, as in text classifiers' output.
+LABEL = "label"
 
 # One column for each class: * is the class, _ any separator, and ~ an optional word, such as a model's name.
 PROBABILITY_OF_CLASS = """~prob_* ~proba_* ~probs_* ~probability_* ~probabilidad_* ~prob_class_* ~proba_class_*

@@ -217,7 +217,7 @@ class _Search:
             return False
         # 0, 1, 2 against 0, 1 is a class that was never observed; 0, 35, 90 is a score.
         reach = np.nanmax(column.numbers) - np.nanmin(column.numbers)
-        return not labels.spellings.keys() & known or reach >= limits.UNASKED_CLASSES
+        return not labels.spellings.keys() & known or bool(reach >= limits.UNASKED_CLASSES)
 
     def plain_labels(self) -> list[str]:
         return [name for name in self.filled(self.plain_predictions) if not self.is_score(self.table[name])]
@@ -238,6 +238,7 @@ class _Search:
         if family := self.best_family(finder, families, singles):
             return self.of_family(family, label)
         if single := self.only(singles, "score", "--score"):
+            self.refuse_likely_confidence(single, label)
             return self.of_single(single, label, finder)
         for family in families:
             if family.says_probability and len(family.members) > 1 and not family.classes:
@@ -250,6 +251,15 @@ class _Search:
                 )
             return self.of_single(name, label, finder)
         return None
+
+    def refuse_likely_confidence(self, score: str, label: str | None) -> None:
+        others = called(conventions.LABEL, self.free) if label is None and not self.options.score_kind else []
+        if others and self.table[score].holds_shares and not (self.table[score].numbers < 0.5).any():
+            raise InputError(
+                f"Column {shown(score)} is never under 0.5, so it may be the probability of the class in "
+                f"{shown(others[0])}. If so, add {typed('--predicted', others[0])} --score-kind confidence; if it is "
+                "for the positive class, add --score-kind probability."
+            )
 
     def best_family(self, finder: ClassFinder, families: list[Family], singles: list[str]) -> Family | None:
         most = len(families[0].classes) if families else 0
@@ -317,7 +327,9 @@ class _Search:
             if is_one_model:
                 return self.of_family(together, label)
             if is_pattern(self.table, score):
-                return self.of_family(finder.completed(finder.matching(score, without_bookkeeping(self.free))), label)
+                family = finder.completed(finder.matching(score, without_bookkeeping(self.free)))
+                self.only(list(family.members) if len(family.classes) == 1 else [], "score", "--score")
+                return self.of_family(family, label)
             is_confidence = self.options.score_kind == "confidence" or (
                 self.options.score_kind is None and called(conventions.CONFIDENCE, [score])
             )

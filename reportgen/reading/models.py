@@ -139,9 +139,7 @@ class Classifiers:
         vector, order = self.table[columns.scores[0]], self.classes.vector_order
         if vector.cells.shape[1] != len(order):
             raise InputError(
-                f"Column {shown(vector.name)} holds {vector.cells.shape[1]} scores in each row, but the classes are "
-                f"{listing(order)}. List the class of each score, in order, with --levels (and --task multiclass if "
-                "they are not ranks)."
+                f"Column {shown(vector.name)} of {self.table.title} needs {len(order)} scores in each row."
             )
         self.notes.append(note("vector_order", column=shown(vector.name), classes=listing(order)))
         wanted = [(at, key) for at, key in enumerate(order) if self.classes.positive in (None, key)]

@@ -19,19 +19,25 @@ def squashed(name: str) -> str:
     return "".join(letter for letter in unicodedata.normalize("NFKD", name).casefold() if letter.isalnum())
 
 
+@lru_cache(maxsize=4096)
+def _conventional(name: str) -> str:
+    """A last letter that stands alone is a class: prob_a is not proba."""
+    return squashed(name) + ("." if re.search(r"[\W_][^\W\d_]$", name) else "")
+
+
 @lru_cache(maxsize=256)
 def _vocabulary(convention: str, truth: str) -> frozenset[str]:
-    return frozenset(squashed(word.replace("{truth}", truth)) for word in convention.split())
+    return frozenset(_conventional(word.replace("{truth}", truth)) for word in convention.split())
 
 
 def called(convention: str, names: Iterable[str], truth: str = "") -> list[str]:
     vocabulary = _vocabulary(convention, truth)
-    return [name for name in names if squashed(name) in vocabulary]
+    return [name for name in names if _conventional(name) in vocabulary]
 
 
 def named_columns(options: Options) -> list[str]:
     single = (options.truth, options.id, options.weight, options.count, options.cluster)
-    bounds = [name for _, *names in (*options.quantile, *options.interval) for name in names]
+    bounds = [name for _, name in options.quantile] + [name for _, *pair in options.interval for name in map(str, pair)]
     return [*filter(None, single), *options.score, *options.predicted, *options.by, *bounds]
 
 

@@ -11,8 +11,9 @@ from reportgen.predictions import Floats
 from reportgen.reading.arrays import to_numpy
 from reportgen.reading.conventions import NO_NUMBER
 
-MARKS = {"point": ".", "comma": ","}
-_SPACE = "[\\s\0\u00a0\u2009\u202f]"
+MARKS = ("point", "comma")
+UNPROVEN = "unproven"  # 1.234 has a decimal point, as nothing speaks against it, but 1,234 is open
+_SPACE = r"[\s\x00]"
 _REWRITES = (
     (f"^{_SPACE}+|{_SPACE}+$", ""),
     (f"^({'|'.join(map(re.escape, sorted(NO_NUMBER)))})$", "nan"),
@@ -51,7 +52,7 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
             proven.update(fitting)
     if proven == {"comma"}:
         return None if delimiter == "," else "comma"
-    return "point" if proven == {"point"} or delimiter != ";" else None
+    return "point" if proven == {"point"} else UNPROVEN if delimiter != ";" else None
 
 
 def parse_numbers(cells: Any, usual: str | None, declared: str | None) -> Floats:
@@ -62,11 +63,12 @@ def parse_numbers(cells: Any, usual: str | None, declared: str | None) -> Floats
     def matching(texts: Any, pattern: str) -> Any:
         return to_numpy(pc.match_substring_regex(texts, pattern))
 
-    if (declared or usual) == "point":
+    if (declared or usual) in ("point", UNPROVEN):
         with contextlib.suppress(pa.ArrowInvalid):
             return to_numpy(cells.cast(pa.float64()))
     texts = cells
     if matching(cells, r"^$|^[.-]$|-$|[^\d.,eE+-]").any():
+        texts = pc.utf8_normalize(cells, "NFKC")
         for pattern, replacement in _REWRITES:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
     present = to_numpy(cells.is_valid())
@@ -80,13 +82,13 @@ def parse_numbers(cells: Any, usual: str | None, declared: str | None) -> Floats
         raise NotANumberError(rarer, "but other cells have another decimal mark. Use one mark in the whole column")
     mark = fitting[0]
     if len(fitting) > 1 and (marked := matching(texts, "[.,]")).any():
-        if usual is None or (usual == "point" and matching(texts, ",").any()):
+        if usual is None or (usual == UNPROVEN and matching(texts, ",").any()):
             remedy = "Add --decimal point or --decimal comma"
             raise NotANumberError(marked, f"whose mark may set off decimals or thousands. {remedy}")
-        mark = usual
+        mark = "comma" if usual == "comma" else "point"
     texts = pc.replace_substring(texts, "," if mark == "point" else ".", "")
     values = to_numpy(pc.replace_substring(texts, ",", ".").cast(pa.float64()))
-    percent = to_numpy(pc.match_substring(cells, "%"))
+    percent = to_numpy(pc.match_substring_regex(cells, "[%％]"))
     if percent.any() and (bare := ~percent & (np.abs(values) > 1)).any():
         raise NotANumberError(bare, "but other cells are percentages. Write the % sign in all of them or in none")
     return values

@@ -30,7 +30,8 @@ from reportgen.texts import Message
 
 def read_predictions(source: Any, options: Options, *, fingerprint: bool = True) -> Reading:
     """`source` is a path, "-" for standard input, a pandas, polars or Arrow table, or a mapping of names to arrays."""
-    return _Reader(options, fingerprint).read(source)
+    with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN
+        return _Reader(options, fingerprint).read(source)
 
 
 class _Reader:
@@ -91,6 +92,8 @@ class _Reader:
         named = {it for name in named_columns(options) if not is_pattern(table, name) for it in table.matches(name)}
         free = [name for name in table.names if name not in named]
         truth = find_truth(table, options, free)
+        grouped = {it for name in options.by for it in table.matches(name)}
+        free += plain_columns(sorted(grouped), truth)[0]  # groups by predicted class leave the model as it is
         plain = [name for names in plain_columns(free, truth) for name in names]
         table.fetch([truth, *sorted(named), *(plain if not options.score and not options.predicted else ())])
         table = without_massless(table, options)

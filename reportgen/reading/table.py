@@ -13,6 +13,7 @@ from reportgen.options import suggestion
 from reportgen.reading import limits
 from reportgen.reading.column import Column
 from reportgen.reading.names import squashed, tidy
+from reportgen.reading.numerals import UNPROVEN
 from reportgen.reading.wording import listing, shown
 from reportgen.texts import Message
 
@@ -85,9 +86,10 @@ def table_of(
     header: Iterable[object],
     cells: Callable[[list[int]], list[Any]],
     place: Callable[[int], str] | None = None,
-    decimal: tuple[str | None, str | None] = ("point", None),
+    decimal: str | None = None,
+    usual_decimal: str | None = UNPROVEN,
 ) -> Table:
-    """`cells` gives columns by position. `decimal` is the usual mark and the declared one."""
+    """`cells` gives columns by position. `decimal` is the mark that the user declared."""
     names = [tidy(str(name)) or UNNAMED.format(position + 1) for position, name in enumerate(header)]
     if len(names) > limits.COLUMNS:
         raise InputError(f"{title} has {len(names):,} columns; the limit is {limits.COLUMNS:,}. Keep those in use.")
@@ -98,7 +100,8 @@ def table_of(
         return f"{place(row) if place else f'row {row + 1}'} of {title}"
 
     def load(positions: list[int]) -> list[Column]:
-        columns = [Column(names[at], it, where, *decimal) for at, it in zip(positions, cells(positions), strict=True)]
+        loaded = zip(positions, cells(positions), strict=True)
+        columns = [Column(names[at], it, where, usual_decimal, decimal) for at, it in loaded]
         if not len(columns[0]):
             raise InputError(f"{title} has a header but no rows. Check the export that made it.")
         return columns

@@ -76,19 +76,12 @@ def _left_under_its_own_name(table: Table, options: Options, free: list[str]) ->
     classes = {naming.key(name[6:]) for name in marked if name.lower().startswith(".pred_")} - {"class"}
     for name in called(conventions.PREDICTION, marked):
         if table[name].holds == "fractions":
-            return [other for other in others if _is_numeric(table, other)]
+            return [other for other in others if table[other].holds in ("whole", "fractions")]
         classes |= _keys(table, name, naming)
     if len(others) == 1:
         return others
     keys = {name: _keys(table, name, naming) for name in others}
     return [name for name in others if 2 * len(keys[name] & classes) >= len(keys[name] | classes) > 0]
-
-
-def _is_numeric(table: Table, name: str) -> bool:
-    try:
-        return table[name].holds in ("whole", "fractions")
-    except InputError:
-        return True  # numbers with a fault, which matters only once the column is chosen
 
 
 def _keys(table: Table, name: str, naming: Naming) -> set[str]:

@@ -123,6 +123,7 @@ def _table(content: bytes | Path | list[Path], path: Path, title: str, options: 
     if start.startswith(RDS):
         return rds_table(content, title, options.decimal)
     data, encoding = _utf8(content, title, options.encoding)
+    data = data if b"\n" in data else data.replace(b"\r", b"\n")
     is_json = re.match(rb'\s*(\[\s*)?\{\s*["}]', data)
     table = json_table(data, title, options.decimal) if is_json else delimited_table(data, title, options)
     if encoding == "cp1252" and not options.encoding:
@@ -160,7 +161,8 @@ def _utf8(data: bytes, title: str, encoding: str | None) -> tuple[bytes, str]:
 
         # Among all code pages, a few accented labels are too little to choose by.
         candidates = ["utf_16_le", "utf_16_be"] if data.isascii() else list(ENCODINGS)
-        match = from_bytes(data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False).best()
+        matches = from_bytes(data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
+        match = next((it for it in matches if it.encoding == "utf_8"), matches.best())  # no accident makes UTF-8 valid
         if match is None or re.search("[\x01-\x08]", str(match)[:4096]):
             raise InputError(
                 f"{title} is not text in UTF-8, UTF-16 or Windows-1252, nor Parquet, Feather, a workbook or RDS. "

@@ -20,6 +20,8 @@ def cells_of(values: Any, name: object) -> Any:
         return arrow_cells(values)
     if library == "numpy" and hasattr(values, "mask"):
         values = values.tolist()
+    if library == "pandas" and hasattr(values, "cat") and not isinstance(values.cat.categories.dtype, np.dtype):
+        values = values.cat.rename_categories(str)  # such as the ranges of pandas.cut
     if library == "pandas" and not isinstance(getattr(values, "dtype", np.dtype(float)), np.dtype):
         return _object_cells(values)
     if isinstance(values, list | tuple) and any(isinstance(value, str) for value in values):

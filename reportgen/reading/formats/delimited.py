@@ -64,8 +64,6 @@ def _lines(data: bytes) -> io.TextIOWrapper:
 
 def delimited_table(data: bytes, title: str, options: Options) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_LENGTH))
-    if b"\n" not in data[:LARGE]:
-        data = data.replace(b"\r", b"\n")
     delimiter = _delimiter(data, title)
     data, total = _without_totals(_without_padding(data, delimiter), delimiter)
     text = _Text(title, data, delimiter)
@@ -93,7 +91,7 @@ def delimited_table(data: bytes, title: str, options: Options) -> Table:
     def place(row: int) -> str:
         return f"line {next(islice(text.body(header_end), row, None))[0]}"
 
-    table = table_of(title, header, cells, place, (usual, options.decimal))
+    table = table_of(title, header, cells, place, options.decimal, usual)
     if at and not data.startswith(b"sep="):
         table.notes.append(note("header_line", file=title, line=header_line))
     if total:

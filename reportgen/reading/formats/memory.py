@@ -15,7 +15,7 @@ def memory_table(source: Any, title: str = "the table", decimal: str | None = No
         title,
         names,
         lambda positions: [cells_of(column_at(at), names[at]) for at in positions],
-        decimal=("point", decimal),
+        decimal=decimal,
     )
 
 

@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -26,7 +26,7 @@ def _opened(content: Path | bytes) -> Any:
     return pa.BufferReader(content) if isinstance(content, bytes) else pa.OSFile(str(content))
 
 
-def parquet_table(parts: list[Path] | list[bytes], title: str, decimal: str | None, root: Path | None = None) -> Table:
+def parquet_table(parts: Sequence[Path | bytes], title: str, decimal: str | None, root: Path | None = None) -> Table:
     """Under `root`, a folder such as site=north gives its parts a column."""
     import pyarrow as pa
     from pyarrow.parquet import ParquetFile
@@ -59,7 +59,7 @@ def parquet_table(parts: list[Path] | list[bytes], title: str, decimal: str | No
         pa.default_memory_pool().release_unused()
         return cells
 
-    return table_of(title, names, lambda positions: [column(names[at]) for at in positions], None, ("point", decimal))
+    return table_of(title, names, lambda positions: [column(names[at]) for at in positions], None, decimal)
 
 
 def _narrowed(cells: Any) -> Any:
@@ -83,7 +83,7 @@ def feather_table(content: Path | bytes, title: str, decimal: str | None) -> Tab
         columns = dict(zip(sorted(positions), table.columns, strict=True))
         return [arrow_cells(columns[at]) for at in positions]
 
-    return table_of(title, names, cells, None, ("point", decimal))
+    return table_of(title, names, cells, None, decimal)
 
 
 def json_table(data: bytes, title: str, decimal: str | None) -> Table:
@@ -92,7 +92,7 @@ def json_table(data: bytes, title: str, decimal: str | None) -> Table:
     from pyarrow import json as arrow_json
 
     def place(row: int) -> str:
-        return f"line {[number for number, line in enumerate(data.split(b'%c' % 10), 1) if line.strip()][row]}"
+        return f"line {[number for number, line in enumerate(data.splitlines(), 1) if line.strip()][row]}"
 
     if not re.match(rb"\s*\{[^\n]*\n\s*\{", data):
         return memory_table(_as_columns(_decoded(data, title, 0)), title, decimal)
@@ -100,7 +100,7 @@ def json_table(data: bytes, title: str, decimal: str | None) -> Table:
         table = arrow_json.read_json(pa.BufferReader(data), arrow_json.ReadOptions(block_size=limits.CELL_LENGTH))
         columns = dict(zip(table.column_names, table.columns, strict=True))
     except pa.ArrowInvalid:  # a fault to place, or a column of mixed types, which Arrow does not take
-        records = [_decoded(line, title, above) for above, line in enumerate(data.split(b"\n")) if line.strip()]
+        records = [_decoded(line, title, above) for above, line in enumerate(data.splitlines()) if line.strip()]
         keys = dict.fromkeys(key for record in records for key in record)
         columns = {key: [record.get(key) for record in records] for key in keys}
     names = list(columns)
@@ -109,7 +109,7 @@ def json_table(data: bytes, title: str, decimal: str | None) -> Table:
         names,
         lambda wanted: [cells_of(columns[names[at]], names[at]) for at in wanted],
         place,
-        ("point", decimal),
+        decimal,
     )
 
 
@@ -118,15 +118,23 @@ def _decoded(text: bytes, title: str, lines_above: int) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         line = lines_above + error.lineno
-        raise InputError(f"Line {line} of {title} is not JSON: {error.msg}. The file may be cut short.") from None
+        raise InputError(
+            f"Line {line} of {title} is not JSON: {error.msg}. Correct it, or check that the file is whole."
+        ) from None
 
 
 def rds_table(data: bytes, title: str, decimal: str | None) -> Table:
     import rdata
 
+    def moments(unit: str) -> Any:
+        return lambda counts, _: np.ma.filled(np.ma.asarray(counts, float), np.nan).astype(f"datetime64[{unit}]")
+
+    classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": moments("D"), "POSIXct": moments("s")}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about classes such as tbl_df, which convert as their base class
-        value = rdata.conversion.convert(rdata.parser.parse_data(data, extension=".rds"), default_encoding="utf-8")
+        value = rdata.conversion.convert(
+            rdata.parser.parse_data(data, extension=".rds"), classes, default_encoding="utf-8"
+        )
     if hasattr(value, "dims"):  # a matrix or a named vector
         value = value.to_pandas()
         value = value.to_dict() if value.ndim == 1 else value.rename_axis(index="rownames").reset_index()
@@ -137,4 +145,4 @@ def _as_columns(value: Any) -> Any:
     """An object of single values is a table of one row."""
     if not isinstance(value, Mapping):
         return value
-    return {name: it if isinstance(it, list) or getattr(it, "ndim", 0) else [it] for name, it in value.items()}
+    return {name: it if isinstance(it, list) or getattr(it, "shape", None) else [it] for name, it in value.items()}

@@ -26,7 +26,11 @@ def workbook_table(data: bytes, title: str, options: Options, needs_sheet: bool)
         near = suggestion(options.sheet, book.sheet_names)
         raise InputError(f"{title} has no sheet {shown(options.sheet)}.{near} Its sheets: {listing(book.sheet_names)}.")
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = {name: rows for name in wanted or visible if (rows := _rows(book.get_sheet_by_name(name)))}
+    sheets = {
+        name: rows
+        for name in wanted or visible
+        if (rows := _rows(book.get_sheet_by_name(name, load_merged_cells=False)))
+    }
     if not sheets:
         raise InputError(f"{title} is empty. It needs a header and a row for each prediction.")
     headers = {
@@ -62,7 +66,7 @@ def _sheet_table(rows: Rows, at: int, title: str, sheet: str, options: Options) 
     def place(row: int) -> str:
         return f"row {body[row][0]} in sheet {shown(sheet)}"
 
-    table = table_of(title, map(text_of, header), cells, place, ("point", options.decimal))
+    table = table_of(title, map(text_of, header), cells, place, options.decimal)
     if at:
         table.notes.append(note("header_line", file=title, line=header_row))
     if total:
