@@ -1,9 +1,52 @@
 """`reportgen examples`."""
 
+from pathlib import Path
+from typing import Any
+
 import click
 
+from reportgen.cli.declaring import TopicCommand, declared_options
+from reportgen.cli.evaluating import UNREACHABLE
+from reportgen.cli.terminal import note, progress_line
+from reportgen.files import refuse_overwrite, write_whole
+from reportgen.options import parse_options
 
-@click.command()
-def examples() -> int:
-    """Show the teaching figures and worked examples, in Python and R."""
-    raise click.UsageError("Not available.")
+
+@click.command(cls=TopicCommand)
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    default=["examples.pdf"],
+    metavar="OUT",
+    type=click.Path(path_type=Path),
+    help="A .pdf, .html, .md or .json to write. Repeatable. Default: examples.pdf.",
+)
+@declared_options(only=("lang", "paper", "r"))
+def examples(outputs: tuple[Path, ...], **given: Any) -> int:
+    """Show the teaching figures and worked examples, in Python and R.
+
+    Exits 1 if a published value, Python and R disagree, and 3 if R could not check them all.
+
+    \b
+    Examples:
+      reportgen examples
+      reportgen examples --lang es -o ejemplos.pdf -o ejemplos.html
+    """
+    from reportgen.report.formats import format_of, render_files
+    from reportgen.report.look import Look
+    from reportgen.teaching import run_examples
+
+    options = parse_options(given, r=True)
+    look, pages = Look.of(options, {}), [path for path in outputs if format_of(path) != "json"]
+    refuse_overwrite(outputs, [given["config"]] if given["config"] else [])
+    with progress_line() as progress:
+        progress("Working the examples")
+        found = run_examples(options)
+        progress("Writing")
+        data = {path: found.to_json().encode() for path in outputs if path not in pages}
+        write_whole(data | render_files(found.document, look, pages))
+    note(f"{found.notice.title} {found.notice.text}", found.notice.tone)
+    note(f"Wrote {', '.join(map(str, outputs))}")
+    return 1 if found.failed else UNREACHABLE if options.r and not found.checked else 0

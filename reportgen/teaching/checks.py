@@ -1,0 +1,95 @@
+"""Published, Python's and R's numbers side by side, each with a verdict."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from reportgen.lookup import Lookup
+from reportgen.parity.verdicts import TOLERANCE, agree
+from reportgen.result import At, Result, RSeries, RValue, Verdict
+from reportgen.teaching.drawings import Drawing
+from reportgen.teaching.worked import Expected, Run
+
+
+class Value(Struct, kw_only=True):
+    case: str
+    id: str
+    at: At
+    published: str | None
+    derived: bool
+    python: float | None
+    r: float | None
+    verdict: Verdict
+
+
+class Layer(Struct, kw_only=True):
+    """Coordinates are flat: x, y, x, y and so on. A line across the panel has only its height."""
+
+    name: str
+    published: list[float] | None
+    python: list[float]
+    r: list[float] | None
+    verdict: Verdict
+
+
+def matches(text: str | None, value: float | None) -> bool:
+    """To the digits published. A whole number is a count, and must be exact."""
+    if text is None or value is None:
+        return text is None and value is None
+    number, scale = Decimal(text.removesuffix("%")), 100 if text.endswith("%") else 1
+    decimals = -int(number.as_tuple().exponent)
+    return abs(scale * value - float(number)) <= (0.5 / 10**decimals if decimals else 0) + TOLERANCE
+
+
+def values_of(run: Run, result: Result) -> Iterator[Value]:
+    lookup = Lookup(result)
+    for it in run.expected:
+        ours, theirs, check = _found(lookup, it)
+        if check is None or not matches(it.text, ours):
+            verdict: Verdict = "differs"
+        elif check.verdict in ("differs", "not_checked"):
+            verdict = check.verdict
+        else:
+            verdict = "agrees" if matches(it.text, theirs) else "differs"
+        yield Value(
+            case=run.case,
+            id=it.id,
+            at=it.at,
+            published=it.text,
+            derived=it.derived,
+            python=ours,
+            r=theirs,
+            verdict=verdict,
+        )
+
+
+def _found(lookup: Lookup, expected: Expected) -> tuple[float | None, float | None, RValue | RSeries | None]:
+    """Python's value, R's, and their check, which is None when the engine gave no such value."""
+    (id, _, column), model = expected.id.partition("."), lookup.result.models[0]
+    if not column:
+        row = lookup.row(id, model, expected.at)
+        return (row.value, row.r.value, row.r) if row else (None, None, None)
+    series = lookup.series(id, model)
+    places: Sequence[At] = next(iter(series.places.values())) if series else []
+    if not (series and series.r and expected.at in places):
+        return None, None, None
+    at = places.index(expected.at)
+    return series.values[column][at], series.r.values[column][at] if series.r.values else None, series.r
+
+
+def layers_of(drawing: Drawing, drawn: Mapping[str, Mapping[str, Any]] | None) -> Iterator[Layer]:
+    """`drawn` is ggplot2's layer data, or None without R."""
+    for name, mark in drawing.layers.items():
+        ours = _flat([], mark.y[:1]) if np.isinf(mark.x).all() else _flat(mark.x, mark.y)
+        theirs = None if drawn is None else _flat(**drawn.get(name, {"x": [], "y": []}))
+        published = [float(it) for point in drawing.published for it in point] if name == "points" else None
+        same = all(len(it) == len(ours) and all(map(agree, ours, it)) for it in (published, theirs) if it is not None)
+        verdict: Verdict = "differs" if not same else "not_checked" if theirs is None else "agrees"
+        yield Layer(name=name, published=published, python=ours, r=theirs, verdict=verdict)
+
+
+def _flat(x: Any, y: Any) -> list[float]:
+    return np.column_stack([x, y] if len(x) else [y]).astype(float).ravel().tolist()

@@ -1,0 +1,72 @@
+"""Every example through the ordinary reader, engine and check, with one R for all."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future
+from typing import Any
+
+from reportgen.engine import compute
+from reportgen.figures.canvas import as_svg
+from reportgen.lookup import Lookup
+from reportgen.options import parse_options
+from reportgen.parity.check import RCheck
+from reportgen.reading import read_predictions
+from reportgen.result import Result
+from reportgen.runtime.pool import RFailure, RPool
+from reportgen.teaching.checks import layers_of, values_of
+from reportgen.teaching.drawings import drawings
+from reportgen.teaching.outcome import Outcome, TeachingFigure, WorkedExample
+from reportgen.teaching.worked import BASE_RATE_LESSON, SHORT_EXAMPLES, SIX_CASES, Run
+from reportgen.texts import Message, Texts
+
+
+def outcome_of(texts: Texts, pool: RPool | None) -> Outcome:
+    six = Lookup(_start(SIX_CASES, None)[0])
+    model = six.result.models[0]
+    points = six.series("operating_points", model)
+    assert points is not None
+    plans = drawings(points, six.value("prevalence", model), texts)
+    requests = [{"name": name, "labels": it.labels_for_r(texts)} for name, it in plans.items()]
+    twins = {it["name"]: pool.submit("teaching_figure", it) for it in requests} if pool else {}
+    declared = BASE_RATE_LESSON | SHORT_EXAMPLES
+    started = {name: [_start(run, pool) for run in runs] for name, runs in declared.items()}
+    svgs = {name: as_svg(it.chart(texts)) for name, it in plans.items()}
+
+    examples = []
+    for name, runs in declared.items():
+        results = list(_finished(started[name]))
+        values = [value for run, result in zip(runs, results, strict=True) for value in values_of(run, result)]
+        examples.append(WorkedExample(name=name, values=values, results=results))
+    reasons = [result.parity.why for it in examples for result in it.results if result.parity.why]
+    figures = []
+    for name, plan in plans.items():
+        twin = _answer(twins.get(name), reasons)
+        layers = list(layers_of(plan, twin and twin["layers"]))
+        figures.append(TeachingFigure(name=name, layers=layers, matplotlib=svgs[name], ggplot2=twin and twin["svg"][0]))
+    version = examples[0].results[0].parity.versions.get("R")
+    why = texts.say(reasons[0]) if reasons else None
+    return Outcome(figures=figures, examples=examples, r_version=version, why_unchecked=why)
+
+
+def _start(run: Run, pool: RPool | None) -> tuple[Result, RCheck | None]:
+    """Each column is named after its role."""
+    options = parse_options({role: role for role in run.columns} | {"intervals": False, **run.options})
+    reading = read_predictions(run.columns, options)
+    result, check = compute(reading, options), RCheck(pool, reading, options) if pool else None
+    if check:
+        check.ask(result, figures=False)
+    return result, check
+
+
+def _finished(started: list[tuple[Result, RCheck | None]]) -> Iterator[Result]:
+    for result, check in started:
+        if check:
+            check.finish()
+        yield result
+
+
+def _answer(twin: Future[Any] | None, reasons: list[Message]) -> Any:
+    try:
+        return twin and twin.result()
+    except RFailure as failure:
+        reasons.append(Message(f"parity.{failure.kind}", {"detail": str(failure)}))
+        return None
