@@ -33,7 +33,7 @@ def rows_of(subject: Subject, measures: Sequence[Measure], group: str | None) ->
                 row = Row(id=measure.id, model=evidence.model.name, group=group, at=_at(measure, evidence, point))
                 _set_value(row, measure, estimate, evidence, point)
                 if wants_intervals and row.value is not None:
-                    if estimate.closed_form and not (clustered and measure.resamples):
+                    if estimate.closed_form and not (clustered and measure.bootstrap != "never"):
                         interval = estimate.closed_form()
                     else:
                         interval, row.undefined_replicates = bootstrap.around(row.value, measure, point, index)
@@ -44,7 +44,7 @@ def rows_of(subject: Subject, measures: Sequence[Measure], group: str | None) ->
                 elif measure.better and point in of_first:
                     base, base_estimate = of_first[point]
                     pair = _difference(row, base)
-                    if wants_intervals and pair.value is not None and measure.resamples:
+                    if wants_intervals and pair.value is not None and measure.bootstrap != "never":
                         if estimate.paired and base_estimate.paired and not clustered:
                             interval, p_value = estimate.paired(first)
                             pair.p_value = finite(p_value)

@@ -49,13 +49,13 @@ def clipped_cases(e: Evidence) -> Estimate:
     return cases(e, e.weighting.sum(*_on_probability_of_truth(e, lambda p: p < CLIP)))
 
 
-@measure("π(1 − π); Σₖ πₖ(1 − πₖ)", PROBABILITIES, UNIT)
+@measure("π(1 − π); Σₖ πₖ(1 − πₖ)", PROBABILITIES, UNIT, bootstrap="mirrored")
 def brier_baseline(e: Evidence) -> Estimate:
     spread = (e.class_shares * (1 - e.class_shares)).sum(axis=-1)
     return _binary_spread(e, lambda p: p * (1 - p)) if e.is_binary else Estimate(spread, ceiling=1 - 1 / e.class_count)
 
 
-@measure("−Σₖ πₖ ln πₖ", PROBABILITIES, NOT_NEGATIVE)
+@measure("−Σₖ πₖ ln πₖ", PROBABILITIES, NOT_NEGATIVE, bootstrap="mirrored")
 def log_loss_baseline(e: Evidence) -> Estimate:
     def surprise(share: Number) -> Number:
         return np.where(share > 0, -share * np.log(share), 0)
@@ -76,7 +76,15 @@ def _binary_spread(e: Evidence, spread: PerRow) -> Estimate:
     return Estimate(spread(rarer), closed_form)
 
 
-@measure("1 − Brier / Brier₀", PROBABILITIES, UP_TO_ONE, "higher", undefined="one_class_observed", baseline=0)
+@measure(
+    "1 − Brier / Brier₀",
+    PROBABILITIES,
+    UP_TO_ONE,
+    "higher",
+    undefined="one_class_observed",
+    baseline=0,
+    bootstrap="mirrored",
+)
 def brier_skill(e: Evidence) -> Number:
     return 1 - ratio(brier(e).value, brier_baseline(e).value)
 
@@ -97,6 +105,7 @@ def oe_ratio(e: Evidence) -> Estimate:
         seen = squared.sum(lambda y, p: (y - value * p) ** 2, e.truth, p)
         modelled = squared.sum(lambda p: value * p * np.maximum(1 - value * p, 0), p)
         error = np.sqrt(max(seen, modelled)) / e.class_mass[POSITIVE]
+        error = error if error > 1e-7 else np.nan  # what is left is the root of rounding
         low, high, method = around_normal(np.log(value), error, e.options.confidence, "log_ratio")
         return Interval(np.exp(low), np.exp(high), method)
 
@@ -123,7 +132,7 @@ def calibration_slope(e: Evidence) -> Estimate:
     return _coefficient(e, e.recalibration.slope)
 
 
-@measure("MCB = Brier − Brier(iso p)", BINARY, UNIT, "lower")
+@measure("MCB = Brier − Brier(iso p)", BINARY, UNIT, "lower", bootstrap="optimised")
 def brier_miscalibration(e: Evidence) -> Estimate:
     fit = e.isotonic
 
@@ -133,14 +142,14 @@ def brier_miscalibration(e: Evidence) -> Estimate:
     return Estimate(brier(e).value - fit.squared_error / e.total, noise=noise)
 
 
-@measure("DSC = UNC − Brier(iso p)", BINARY, (0.0, 0.25), "higher")
+@measure("DSC = UNC − Brier(iso p)", BINARY, (0.0, 0.25), "higher", bootstrap="optimised")
 def brier_discrimination(e: Evidence) -> Number:
     sweep = e.sweep()
     total = sweep.positives + sweep.negatives
     return sweep.positives / total * (sweep.negatives / total) - e.isotonic.squared_error / total
 
 
-@measure("UNC = π(1 − π)", BINARY, (0.0, 0.25))
+@measure("UNC = π(1 − π)", BINARY, (0.0, 0.25), bootstrap="mirrored")
 def brier_uncertainty(e: Evidence) -> Estimate:
     return brier_baseline(e)
 

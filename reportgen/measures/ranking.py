@@ -43,7 +43,7 @@ def _youden(steps: Steps) -> Floats:
     return steps.tp / steps.positives - steps.fp / steps.negatives  # 0/0 is NaN when a class is absent
 
 
-@measure("max (TPR − FPR)", BINARY_SCORE, UNIT, "higher", undefined=ONE_CLASS, baseline=0)
+@measure("max (TPR − FPR)", BINARY_SCORE, UNIT, "higher", undefined=ONE_CLASS, baseline=0, bootstrap="optimised")
 def ks(e: Evidence) -> Number:
     return np.maximum(e.sweep().each(_youden).max(axis=-1), 0)
 

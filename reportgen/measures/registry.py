@@ -57,8 +57,9 @@ class Measure:
     iterative: bool = False  # a fit, so that R agrees within a wider tolerance
     selects: bool = False  # part of choosing the threshold, which happens once, on all rows
     all_rows_only: bool = False  # rests on a budget, which groups do not have
-    mirrored: bool = False  # a maximum or the like: its replicates err in its own direction, so mirror them too
-    resamples: bool = True  # False where the bootstrap is known to fail
+    # Where plain percentiles fail: an `optimised` value is too high, a `mirrored` one is skewed or at the edge of its
+    # range, and for a maximum the bootstrap does not work at all.
+    bootstrap: Literal["percentile", "optimised", "mirrored", "never"] = "percentile"
 
     @property
     def id(self) -> str:

@@ -52,7 +52,7 @@ def medae(e: Evidence) -> Estimate:
     return quantile(e, "errors", 0.5, _middle)
 
 
-@measure("max |e|", POINT, NOT_NEGATIVE, "lower", resamples=False)
+@measure("max |e|", POINT, NOT_NEGATIVE, "lower", bootstrap="never")
 def max_error(e: Evidence) -> Estimate:
     largest = max(e.residuals.max(), -e.residuals.min())
     return Estimate(largest, lambda: Interval(largest, np.nan, "at_least"))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.statistics.arrays import Number, ratio
+from reportgen.statistics.arrays import TIE, Number, ratio
 from reportgen.statistics.evidence import Evidence
 from reportgen.statistics.intervals import Interval, around_mean, normal_quantile, wilson
 from reportgen.statistics.weighting import PerRow
@@ -67,7 +67,15 @@ def mean(evidence: Evidence, per_row: PerRow, *columns: NDArray[Any], signed: bo
         size = weighting.effective_size
         squares = weighting.squared.sum(lambda *rows: (per_row(*rows) - value) ** 2, *columns)
         error = np.sqrt(squares * size / (size - 1)) / weighting.total
-        return around_mean(value, error, size, evidence.options.confidence, log_scale=not signed)
+        if size < 2 * (1 - TIE) or not error > TIE * abs(value):
+            return around_mean(value, np.nan, size, evidence.options.confidence, log_scale=not signed)
+        # When a few rows make most of the variance, it is known only as well as from a few rows.
+        spread = np.sqrt(squares / weighting.squared.total)
+        kurtosis = weighting.squared.mean(
+            lambda *rows: np.square(np.square((per_row(*rows) - value) / spread)), *columns
+        )
+        worth = min(size, 1 + 2 * size / max(kurtosis - 1, 2))
+        return around_mean(value, error, worth, evidence.options.confidence, log_scale=not signed)
 
     return Estimate(value, closed_form)
 

@@ -65,6 +65,11 @@ class Evidence:
         return self.class_mass / per_cell(self.class_mass.sum(axis=-1))
 
     @cached_property
+    def class_sizes(self) -> Floats:
+        """Kish's effective size of each class."""
+        return self.class_mass**2 / self.squared.class_mass
+
+    @cached_property
     def predicted(self) -> Codes:
         if self.threshold is not None:
             alerted = np.less_equal if self.options.lower_is_positive else np.greater_equal

@@ -1,14 +1,11 @@
 """Closed-form intervals. docs/intervals.md defines each one."""
 
-import math
 from collections.abc import Callable
 from functools import cache
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-
-from reportgen.statistics.arrays import TIE
 
 
 class Interval(NamedTuple):
@@ -38,8 +35,6 @@ def wilson(share: float, cases: float, confidence: float) -> Interval:
 def around_mean(mean: float, error: float, cases: float, confidence: float, *, log_scale: bool) -> Interval:
     """Losses are skewed to the right, and on the log scale so is their interval."""
     method = "log_t" if log_scale else "t"
-    if cases < 2 * (1 - TIE) or not error > TIE * abs(mean):
-        return Interval(math.nan, math.nan, method)
     reach = student_quantile(confidence, cases) * error
     if log_scale:
         return Interval(mean * np.exp(-reach / mean), mean * np.exp(reach / mean), method)
