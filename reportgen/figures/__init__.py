@@ -66,10 +66,5 @@ def _key(s: Source, charts: dict[str, Chart | None]) -> Chart | None:
         unlabelled = [replace(mark, label=None) for mark in scatter.panels[0].marks]
         return Chart(KEY, [replace(scatter.panels[0], marks=unlabelled, square=False), *spread.panels], columns=2)
     model = s.models[0]
-    chart = (
-        ranking.scores(s, model)
-        or forests.class_sensitivity(s, model)
-        or charts["coverage"]
-        or forests.chief_measure(s)
-    )
+    chart = ranking.scores(s, model) or forests.class_sensitivity(s, model) or charts["coverage"]
     return chart and replace(chart, size=KEY)

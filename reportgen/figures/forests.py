@@ -55,10 +55,12 @@ def _panel(
     notes = {}
     for y, pen, row in entries:
         if round(y) not in lines_with_values:
-            notes[round(y)] = Note(edge, round(y), s.word("undefined" if row else "not_applicable"), GREY, 7.5, "left")
+            notes[round(y)] = Note(
+                edge, round(y), s.texts("undefined_value" if row else "drawing.not_applicable"), GREY, 7.5, "left"
+            )
         elif row and row.value is None:
             marks += [Mark("points", [edge], [y], pen.style.but(marker="x", hollow=True, size=size))]
-            marks += [legend_entry("points", Style(GREY, marker="x", hollow=True), s.word("undefined"))]
+            marks += [legend_entry("points", Style(GREY, marker="x", hollow=True), s.texts("undefined_value"))]
     odd = np.arange(1, len(labels), 2)
     stripes = boxes(-np.inf, np.inf, odd - 0.5, odd + 0.5, Style(GREY, opacity=0.07))
     return Panel(x, named_axis("", labels, downwards=True), [stripes, *extra, *marks], list(notes.values()))

@@ -33,9 +33,10 @@ RROC_REACH = 4  # times the models' own totals; the curve's far ends follow sing
 
 def _specks(x: Floats, y: Floats, cases: Floats) -> list[Mark]:
     """A row that stands for more cases is larger. One path is evenly opaque, so three layers let crowding show."""
-    width = (2.6 if len(x) > 100 else 3.6) + np.round(3 * np.sqrt((cases - cases.min()) / cases.max()))
+    least, opacity = (2.6, 0.55) if len(x) > 100 else (3.8, 0.8)
+    width = least + np.round(3 * np.sqrt((cases - cases.min()) / cases.max()))
     layers = [(it, (width == it) & (np.arange(len(x)) % 3 == layer)) for it in np.unique(width) for layer in range(3)]
-    return [Mark("specks", x[rows], y[rows], nth_style(0).but(width=it, opacity=0.5)) for it, rows in layers]
+    return [Mark("specks", x[rows], y[rows], nth_style(0).but(width=it, opacity=opacity)) for it, rows in layers]
 
 
 def _density(s: Source, cells: Columns) -> list[Mark]:
@@ -63,7 +64,7 @@ def observed_predicted(s: Source, model: Pen) -> Chart | None:
     else:
         return None
     limits = extent(*(mark.x for mark in marks), *(mark.y for mark in marks))
-    x, y = (number_axis(s.texts, s.texts(f"axis.{key}"), limits) for key in ("predicted", "observed"))
+    x, y = (number_axis(s.texts, s.texts(f"axis.{key}"), limits, ticks=6) for key in ("predicted", "observed"))
     return Chart(SQUARE, [Panel(x, y, [*marks, diagonal(s.word("exact"), *limits)], square=True)])
 
 

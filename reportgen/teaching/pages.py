@@ -16,7 +16,11 @@ from reportgen.teaching.worked import BASE_RATE_LESSON
 from reportgen.texts import Texts
 
 WITH_SWEEP = ("base_rate", "review_budget")
-ILLUSTRATIONS = {"base_rate": ("roc", "pr"), "prevalence": ("prevalence", "confusion-0")}
+ILLUSTRATIONS = {
+    "base_rate": ("roc", "pr"),
+    "prevalence": ("prevalence", "confusion-0"),
+    "rroc": ("rroc", "residuals-0"),
+}
 
 
 def document_of(outcome: Outcome, texts: Texts) -> Document:
@@ -127,7 +131,7 @@ def _value(value: Value, words: Wording) -> list[Cell]:
     else:
         name = words.name(value.id, value.at)
     name = f"{value.case}: {name}" if value.case else name
-    ours, theirs = (texts("undefined_value") if it is None else texts.brief(it, 7) for it in (value.python, value.r))
+    ours, theirs = (texts("undefined_value") if it is None else texts.brief(it, 6) for it in (value.python, value.r))
     unchecked = value.r is None and not words.has_r
     return [
         Cell(texts("teaching.derived", name=name) if value.derived else name),

@@ -101,6 +101,15 @@ BASE_RATE_LESSON = {
 }
 
 SHORT_EXAMPLES = {
+    "rroc": [
+        Run(
+            {"truth": [10, 20, 30, 40], "predicted": [12, 18, 29, 42]},
+            published(rroc_over="4", rroc_under="-3")
+            + each("rroc.over", {-2: "0", 0: "4", 1: "6", 2: "9"})
+            + each("rroc.under", {-2: "-7", 0: "-3", 1: "-1", 2: "0"}),
+            {"task": "regression"},
+        )
+    ],
     "kappa": [Run(cells(5, 5, 11, 139), published(accuracy="0.90", expected_agreement="0.85", kappa="0.33"))],
     "two_behaviours": [
         Run(columns, published(accuracy="0.80", balanced_accuracy="0.80") + apart, case=case)
@@ -134,14 +143,5 @@ SHORT_EXAMPLES = {
     "brier": [
         Run({"truth": [1], "score": [p]}, published(brier=brier), case=case)
         for case, p, brier in (("A", 0.9, "0.01"), ("B", 0.2, "0.64"))
-    ],
-    "rroc": [
-        Run(
-            {"truth": [10, 20, 30, 40], "predicted": [12, 18, 29, 42]},
-            published(rroc_over="4", rroc_under="-3")
-            + each("rroc.over", {-2: "0", 0: "4", 1: "6", 2: "9"})
-            + each("rroc.under", {-2: "-7", 0: "-3", 1: "-1", 2: "0"}),
-            {"task": "regression"},
-        )
     ],
 }

@@ -33,7 +33,7 @@ def marks(chart, kind):
         ("binary", OF_SCORES | OF_PROBABILITIES | OF_LABELS),
         ("labels", OF_LABELS),
         ("nothing_fits", OF_SCORES | OF_PROBABILITIES),
-        ("chosen_measures", {"key"}),
+        ("chosen_measures", set()),
         ("one_class", {"key", "confusion-0", "thresholds-0"} | OF_PROBABILITIES),
         ("multiclass", {"key", "confusion-0", "roc_classes-0", "pr_classes-0", "reliability", "probabilities"}),
         ("regression", OF_POINTS | {"coverage"}),
