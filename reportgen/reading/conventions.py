@@ -67,4 +67,4 @@ SAME_CLASS = {"false": "0", "true": "1", "falso": "0", "verdadero": "1", "si": "
 NO_LABEL = frozenset(["", "NA", "N/A", "n/a", "#N/A", "#N/D", "<NA>", "NaN", "nan", "NULL", "null", "\\N"])
 NO_NUMBER = NO_LABEL | {"None", "na", "NAN", ".", "-", "?"}
 
-TOTALS = "total totals totales grand_total total_general sum suma"
+TOTALS = "total totals totales grand_total total_general sum suma mean promedio"

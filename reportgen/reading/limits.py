@@ -5,6 +5,7 @@ CLASSES = 2_000
 GROUPS = 5_000  # over all --by columns
 LABEL_LENGTH = 1_000  # characters in the name of a class or group
 CELL_LENGTH = 2**22  # bytes in a cell or a line of a text file
+SHEET_CELLS = 100_000_000  # in the rectangle that a sheet uses
 CASES = 2**53  # the sum of --count; beyond it, doubles skip whole numbers
 UNASKED_CLASSES = 20  # distinct whole numbers that are taken as classes without --task
 UNPACKED_BYTES = 8 * 2**30

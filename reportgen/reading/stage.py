@@ -18,10 +18,12 @@ from reportgen.reading.groups import clusters, groupings, missing_keys
 from reportgen.reading.join import joined
 from reportgen.reading.kappa_weights import kappa_weights
 from reportgen.reading.labels import Naming
-from reportgen.reading.layout import Layout, ModelColumns, find_layout, is_pattern, plain_columns
+from reportgen.reading.layout import Layout, ModelColumns
 from reportgen.reading.models import Classifiers, regression_model, single_numbers
 from reportgen.reading.names import named_columns
 from reportgen.reading.rows import LeftOut, mass_columns, masses, unused_mass_notes, without_massless
+from reportgen.reading.search import find_layout
+from reportgen.reading.search.candidates import is_pattern, plain_columns
 from reportgen.reading.table import Table
 from reportgen.reading.truth import find_truth, refuse_identifier
 from reportgen.reading.wording import listing, note, shown

@@ -122,6 +122,7 @@ def test_a_matrix_is_in_sorted_or_declared_order(read, refusal):
     assert read(table, levels="c,b,a").predictions.classes == ("c", "b", "a")
     assert read(table | {"truth": [0, 2, 2]}).predictions.classes == ("0", "1", "2")
     assert "--levels" in refusal(table | {"truth": ["a", "c", "c"]})
+    assert "line 2" in refusal('label,probability\n0,"[0.75,0.25]"\n1,[0.9]\n')
     written = read('label,probability\n0,"[0.75,0.25]"\n1,"[0.1, 0.9]"\n')
     assert written.predictions.models[0].score.tolist() == [0.25, 0.9]
 
@@ -135,6 +136,13 @@ def test_sheets(read, refusal, tmp_path):
     assert "row 7 in sheet 'april'" in refusal(two, sheet="April")
     assert "Did you mean 'march'" in refusal(two, sheet="marc")
     assert "--sheet" in refusal("y_true,y_score\n1,0.5\n", sheet="march")
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused(refusal, tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "y_true", "x"
+    book.save(tmp_path / "vast.xlsx")
+    assert "XFD1048576" in refusal(tmp_path / "vast.xlsx")
 
 
 def test_json_lines_of_mixed_types_or_cut_short(read, refusal):

@@ -109,7 +109,8 @@ def _written_vectors(texts: Any) -> Any:
     except pa.ArrowInvalid:
         return texts
     numbers = _vectors(vectors)
-    return numbers if (np.floor(numbers) < numbers).any() else texts  # [10, 20] is the name of a range
+    has_fractions = isinstance(numbers, np.ndarray) and (np.floor(numbers) < numbers).any()
+    return numbers if has_fractions else texts  # [10, 20] is the name of a range
 
 
 def _vectors(cells: Any) -> Any:

@@ -1,10 +1,13 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import re
+import zipfile
 from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.options import Options, suggestion
+from reportgen.reading import limits
 from reportgen.reading.formats.cells import cells_of, text_of
 from reportgen.reading.formats.margins import SAMPLE, find_header, totals_word
 from reportgen.reading.names import expected_names, squashed
@@ -18,6 +21,7 @@ def workbook_table(data: bytes, title: str, options: Options, needs_sheet: bool)
     """`needs_sheet` is false for a second file, to which --sheet applies only if it has that sheet."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+    _refuse_vast_sheets(data, title)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     wanted = [name for name in book.sheet_names if name == options.sheet] or [
         name for name in book.sheet_names if options.sheet and squashed(name) == squashed(options.sheet)
@@ -46,6 +50,22 @@ def workbook_table(data: bytes, title: str, options: Options, needs_sheet: bool)
     if len(sheets) > 1:
         table.notes.append(note("sheet", file=title, sheet=shown(sheet)))
     return table
+
+
+def _refuse_vast_sheets(data: bytes, title: str) -> None:
+    """Calamine fills the whole rectangle, so one stray cell in the far corner would end the process."""
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            with archive.open(name) as sheet:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', sheet.read(4096))
+            width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1])) if corner else 0
+            if corner and width * int(corner[2]) > limits.SHEET_CELLS:
+                raise InputError(
+                    f"A sheet of {title} reaches cell {(corner[1] + corner[2]).decode()}, beyond the limit of "
+                    f"{limits.SHEET_CELLS:,} cells. Delete the rows and columns around the table, or save it as CSV."
+                )
 
 
 def _rows(sheet: Any) -> Rows:

@@ -1,0 +1,67 @@
+"""Whether the truth is a quantity, and the columns that predict it."""
+
+from collections import Counter
+from dataclasses import replace
+
+from reportgen.errors import InputError
+from reportgen.reading import limits
+from reportgen.reading.layout import ModelColumns
+from reportgen.reading.search.candidates import Candidates
+from reportgen.reading.wording import listing, shown, typed
+
+
+def is_regression(found: Candidates) -> bool:
+    options, truth = found.options, found.truth
+    if options.task or options.quantile or options.interval:
+        return options.task in ("regression", None)
+    if options.levels or truth.levels or truth.holds == "text":
+        return False
+    if truth.holds == "fractions" or options.positive or (found.scores and not found.predicted):
+        return truth.holds == "fractions"
+    predictions = [found.table[name] for name in found.predicted or found.filled(found.plain_predictions)]
+    fractional = [column for column in predictions if column.holds == "fractions" and not column.is_vector]
+    if not fractional:
+        return False
+    labels = found.naming.few_labels(truth)
+    count = len(labels.spellings) if labels else limits.CLASSES
+    if count <= 2 and not found.predicted:
+        return False
+    if count <= 2 or (count <= limits.UNASKED_CLASSES and fractional[0].holds_shares):
+        assert labels
+        name = fractional[0].name
+        raise InputError(
+            f"Column {shown(truth.name)} holds only {listing(sorted(labels.spellings))}, and {shown(name)} holds "
+            f"fractions. If they estimate a quantity, add --task regression. If they are scores for one class, "
+            f"give {typed('--score', name)}{' --task binary --positive CLASS' if count > 2 else ''}."
+        )
+    return True
+
+
+def regression_models(found: Candidates) -> list[ModelColumns]:
+    options, table = found.options, found.table
+    if found.scores:
+        raise InputError(
+            f"--score is for classes, but {shown(found.truth.name)} is read as a quantity. "
+            f"Give {typed('--predicted', found.scores[0])}, or set another --task."
+        )
+    repeats: Counter[tuple[str, float]] = Counter()
+    models = [ModelColumns(name, name) for name in found.predicted]
+
+    def next_model(flag: str, level: float, column: str) -> ModelColumns:
+        repeats[flag, level] += 1
+        if repeats[flag, level] > len(models):
+            models.append(ModelColumns(column))
+        return models[repeats[flag, level] - 1]
+
+    for tau, name in sorted(options.quantile, key=lambda it: it[0]):
+        column = table.find(name, "--quantile")
+        next_model("--quantile", tau, column).quantiles[tau] = column
+    for level, low, high in sorted(options.interval, key=lambda it: it[0]):
+        bounds = table.find(low, "--interval"), table.find(high, "--interval")
+        next_model("--interval", level, "–".join(bounds)).intervals[level] = bounds
+    if found.predicted or len(models) > 1:
+        return models
+    point = found.only(found.filled(found.plain_predictions), "prediction", "--predicted")
+    if point is None:
+        return models
+    return [replace(models[0], name=point, predicted=point) if models else ModelColumns(point, point)]
