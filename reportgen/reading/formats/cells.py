@@ -9,7 +9,7 @@ from reportgen.errors import InputError
 from reportgen.reading.arrays import to_numpy
 from reportgen.reading.wording import shown
 
-_MIDNIGHT = r"[ T]00:00:00(\.0+)?$"
+_MIDNIGHT = r"[ T]00:00:00(\.0+)?Z?$"
 
 
 def cells_of(values: Any, name: object) -> Any:
