@@ -48,7 +48,7 @@ reaches <- function(rate, floor) if (is.null(floor)) TRUE else !is.na(rate) & at
 is_eligible <- function(view, x) {
   settings <- view$settings
   fits <- if (is.null(settings$budget)) rep(TRUE, length(x$tp)) else fits_budget(view, x)
-  fits & reaches(recall_of(x), settings$min_recall) &
+  x$tp + x$fp > 0 & fits & reaches(recall_of(x), settings$min_recall) &
     reaches(x$tp / (x$tp + x$fp), settings$min_precision) &
     reaches(x$tn / (x$tn + x$fp), settings$min_specificity)
 }

@@ -86,17 +86,21 @@ roc_layers <- function(curves, labels) {
   list(reference_line(xy(0:1, 0:1), linewidth = 0.4), curve_layers(curves, labels), unit_square())
 }
 
-operating_point <- function(view, colour) {
-  threshold <- threshold_in_force(view)
-  if (is.null(threshold) || is.na(threshold) || !ranking(view)$has_both) return(NULL)
-  roc <- roc_points(ranking(view))
-  position <- sum(roc$threshold >= oriented(view, threshold))
-  ggplot2::geom_point(data = xy(roc$fpr[position], roc$tpr[position]), colour = colour, size = 2)
+# Where each model's predicted classes lie, whether they come from a threshold or from the file.
+# `place` turns the four cells into a point, which is left out when it is undefined.
+operating_points <- function(views, place) {
+  points <- do.call(rbind, lapply(views, function(view) place(cells(view))))
+  defined <- stats::complete.cases(points)
+  if (!any(defined)) return(NULL)
+  ggplot2::geom_point(data = points[defined, ], colour = colours_for(views)[defined], size = 2)
 }
 
 figure_roc <- function(views, classes) {
   curves <- lapply(views, function(view) roc_line(ranking(view), length(views)))
-  c(roc_layers(curves, model_names(views)), Map(operating_point, views, colours_for(views)))
+  list(
+    roc_layers(curves, model_names(views)),
+    operating_points(views, function(x) xy(x$fp / (x$fp + x$tn), recall_of(x)))
+  )
 }
 
 figure_roc_classes <- function(views, classes) {
@@ -124,7 +128,10 @@ pr_layers <- function(curves, labels, prevalence, colour) {
 
 figure_pr <- function(views, classes) {
   curves <- lapply(views, function(view) pr_line(ranking(view), length(views)))
-  pr_layers(curves, model_names(views), class_shares(views[[1]])[2], REFERENCE_COLOUR)
+  list(
+    pr_layers(curves, model_names(views), class_shares(views[[1]])[2], REFERENCE_COLOUR),
+    operating_points(views, function(x) xy(recall_of(x), x$tp / (x$tp + x$fp)))
+  )
 }
 
 figure_pr_classes <- function(views, classes) {

@@ -3,7 +3,9 @@
 
 # NULL when the measure has no closed form in this job.
 interval_rule_for <- function(settings, id, paired) {
-  if (!isTRUE(settings$intervals) || isTRUE(settings$clustered)) return(NULL)
+  if (!isTRUE(settings$intervals)) return(NULL)
+  # Only this bound holds without independent rows.
+  if (isTRUE(settings$clustered) && id != "max_error") return(NULL)
   if (paired) return(switch(id, roc_auc = auc_difference_rule, gini = gini_difference_rule))
   share_rule(id) %||% mean_rule(id) %||% other_rule(id) %||%
     if (settings$task == "binary") two_class_rule(id)
@@ -155,13 +157,20 @@ newcombe <- function(view) {
 
 # Means and quantiles ----------------------------------------------------------------------------
 
+# Scaled to at most 1 first, so that fourth powers neither overflow nor vanish.
+kurtosis <- function(deviations, weights) {
+  squares <- (deviations / max(abs(deviations)))^2
+  stats::weighted.mean(squares^2, weights) / stats::weighted.mean(squares, weights)^2
+}
+
 # t times the standard error of the mean of `values`.
 student_reach <- function(view, values, mean) {
   n <- effective_size(view)
   if (!at_least(n, 2)) return(NA_real_)
   error <- sqrt(n / (n - 1) * sum(squared_mass(view) * (values - mean)^2)) / view$total
   if (!isTRUE(error > 1e-12 * abs(mean))) return(NA_real_)
-  stats::qt(alpha_of(view) / 2, df = n - 1, lower.tail = FALSE) * error
+  df <- min(n - 1, 2 * n / max(kurtosis(values - mean, squared_mass(view)) - 1, 2))
+  stats::qt(alpha_of(view) / 2, df = df, lower.tail = FALSE) * error
 }
 
 student <- function(view, values) {
@@ -190,7 +199,9 @@ log_ratio_rule <- function(view, at, value) {
     sum(squared_mass(view) * ((view$truth == 2) - expected)^2),
     sum(squared_mass(view) * expected * pmax(1 - expected, 0))
   )
-  value * exp(around(0, z_of(view) * sqrt(variance) / class_masses(view)[2]))
+  relative_error <- sqrt(variance) / class_masses(view)[2]
+  if (relative_error <= 1e-7) return(NO_BOUNDS)
+  value * exp(around(0, z_of(view) * relative_error))
 }
 
 row_logits <- function(view) cached(view, "row_logits", stats::qlogis(clipped(probability(view))))
