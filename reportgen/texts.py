@@ -60,10 +60,10 @@ class Texts:
     def say(self, message: Message) -> str:
         return self(message.key, **message.fields)
 
-    def number(self, value: float, digits: int = 3) -> str:
+    def number(self, value: float, digits: int = 3, plain_below: float = 1e15) -> str:
         """At least `digits` decimals under 10, fewer above; a tiny value never shows as 0, nor a near 1 as 1."""
         size = abs(value)
-        if size and not 1e-4 <= size < 1e15:
+        if size and not 1e-4 <= size < plain_below:
             return self._localise(f"{value:.{digits - 1}e}")
         leading = math.floor(math.log10(size)) if size else 0
         decimals = max(digits, digits - 2 - leading) if leading < 1 else max(0, digits - leading)

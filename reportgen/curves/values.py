@@ -25,7 +25,10 @@ def _share_up_to(e: Evidence, values: Floats, limits: Floats) -> Floats:
 
 def _tolerances(e: Evidence) -> Table:
     errors = e.quantiles("errors", LEVELS)[0]
-    return {"tolerance": np.unique(np.r_[errors, np.linspace(0, errors[-1], 40), e.options.tolerance])}
+    farthest = max(
+        errors[-1], *abs(np.array([e.truth.min(), e.truth.max()]) - median_of_truth(e))
+    )  # of the baseline too
+    return {"tolerance": np.unique(np.r_[errors, np.linspace(0, farthest, 100), e.options.tolerance])}
 
 
 @curve(POINT, _tolerances)

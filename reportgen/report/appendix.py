@@ -8,7 +8,6 @@ from reportgen.options import flag_of
 from reportgen.report.blocks import Block, Cell, Column, Paragraph, Table
 from reportgen.report.gallery import Gallery
 from reportgen.report.look import STORED
-from reportgen.report.sections import group_head
 from reportgen.report.statements import some
 from reportgen.report.tables import grid, table_of
 from reportgen.report.wording import Wording, shortened
@@ -23,9 +22,7 @@ def every_group(words: Wording, gallery: Gallery) -> Iterator[Block]:
     rows = (row for row in result.measures if row.group and not isinstance(row.at, str))
     keys = [key for key in dict.fromkeys((row.id, row.at) for row in rows) if key not in words.headlines]
     down = [(Cell(words.name(*key)), key) for key in keys]
-    across = [
-        (f"{shortened(group.name)} ({group_head(words, group).details[0]})", group.name) for group in result.groups
-    ]
+    across = [(shortened(group.name), group.name) for group in result.groups]
     for model in result.models if keys else ():
         yield from grid(
             words,

@@ -32,10 +32,14 @@ def parity(words: Wording, gallery: Gallery) -> Iterator[Block]:
     if result.parity.sample_rows:
         yield Paragraph(texts("lead.parity_on_sample", rows=result.parity.sample_rows))
     listed = _to_list(result.measures)
-    yield _value_by_value(words, [row for row in result.measures if id(row) in listed])
+    by_model: dict[tuple[bool, int], list[Row]] = {}
+    for row in result.measures:
+        if id(row) in listed:
+            by_model.setdefault((row.versus is not None, result.models.index(row.model)), []).append(row)
+    yield from (_value_by_value(words, rows) for _, rows in sorted(by_model.items()))
     if rest := [row for row in result.measures if id(row) not in listed]:
         yield _by_measure(words, rest)
-    rows = [
+    curves = [
         [
             Cell(texts(f"series.{series.id}") + ("" if series.at is None else f": {shortened(str(series.at))}")),
             Cell(shortened(series.model) if len(result.models) > 1 else ""),
@@ -47,9 +51,9 @@ def parity(words: Wording, gallery: Gallery) -> Iterator[Block]:
         for series in result.series
         if series.r
     ]
-    if rows:
+    if curves:
         columns = _columns(words, "curve", "model", "points", "largest_difference", "function", "verdict")
-        yield table_of(columns, rows[:MOST_ROWS], texts("table.curves"), dense=True)
+        yield table_of(columns, curves[:MOST_ROWS], texts("table.curves"), dense=True)
 
 
 def _to_list(rows: Sequence[Row]) -> set[int]:
@@ -70,22 +74,17 @@ def _to_list(rows: Sequence[Row]) -> set[int]:
 def _value_by_value(words: Wording, rows: Sequence[Row]) -> Table:
     cells = [
         [
-            Cell(words.name(row.id, row.at), details=tuple(filter(None, [words.disagreement(row)]))),
-            Cell(words.model(row) if len(words.result.models) > 1 else ""),
-            Cell(shortened(row.group or "")),
+            Cell(words.name(row.id, row.at), details=(shortened(row.group),) if row.group else ()),
             Cell(words.precise(words.compared_value(row))),
             Cell("" if row.r.verdict == "not_checked" else words.precise(row.r.value)),
             Cell(words.difference(row.r.difference)),
-            Cell(words.source(row.r.source)),
+            Cell(words.source(row.r.source), details=tuple(filter(None, [words.disagreement(row)]))),
             _verdict(words, row.r.verdict),
         ]
         for row in rows
     ]
-    return table_of(
-        _columns(words, "measure", "model", "group", "python", "r", "difference", "function", "verdict"),
-        cells,
-        dense=True,
-    )
+    columns = _columns(words, "measure", "python", "r", "difference", "function", "verdict")
+    return table_of(columns, cells, words.model(rows[0]) if len(words.result.models) > 1 else "", dense=True)
 
 
 def _by_measure(words: Wording, rows: Sequence[Row]) -> Table:

@@ -6,6 +6,7 @@ intervals turned off, only plain facts remain. No rule grades a model.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from statistics import NormalDist
 
 from reportgen.measures import MEASURES
@@ -234,6 +235,8 @@ WARNINGS: tuple[Rule, ...] = (
 
 def findings(words: Wording) -> list[tuple[str, Message]]:
     """Each with the model that it is about."""
-    models = [Facts(words, model) for model in words.result.models]
-    found = [(facts.model, message) for rule in (*WARNINGS, plain_facts) for facts in models for message in rule(facts)]
+    found: list[tuple[str, Message]] = []
+    for rule in (*WARNINGS, plain_facts):
+        by_model = [[(model, it) for it in rule(Facts(words, model))] for model in words.result.models]
+        found += [it for turn in zip_longest(*by_model) for it in turn if it]  # models take turns
     return found[:MOST_FINDINGS]

@@ -17,11 +17,11 @@ class Gallery:
         for start in range(0, len(images), 2):
             yield _figure(*images[start : start + 2])
 
-    def wide(self, name: str, kind: str | None = None, label: str | None = None) -> Iterator[Figure]:
+    def wide(self, name: str, kind: str | None = None, *, labelled: bool = True) -> Iterator[Figure]:
         """`kind` names the caption where the figure's own name does not."""
         if name in self.drawings:
             image = self._image(name, kind or name)
-            yield _figure(replace(image, label=label or image.label, wide=True))
+            yield _figure(replace(image, label=image.label if labelled else "", wide=True))
 
     def with_twins(self, *kinds: str) -> Iterator[Figure]:
         parity, texts = self.words.result.parity, self.words.texts

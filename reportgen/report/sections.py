@@ -52,7 +52,8 @@ def comparison(words: Wording, gallery: Gallery) -> Iterator[Block]:
 def classes(words: Wording, gallery: Gallery) -> Iterator[Block]:
     keys = family_keys(words, "classes")
     if keys or any(isinstance(row.at, str) for row in words.result.measures):
-        yield from map(Paragraph, dict.fromkeys(threshold_statement(words, it) for it in words.result.models))
+        statements = (threshold_statement(words, model, with_rule=False) for model in words.result.models)
+        yield Paragraph(" ".join(dict.fromkeys(statements)))
         yield from measure_tables(words, keys)
         yield from gallery.in_pairs("confusion", "thresholds", "distance")
         for model in words.result.models:
@@ -93,7 +94,7 @@ def probabilities(words: Wording, gallery: Gallery) -> Iterator[Block]:
 
 def decisions(words: Wording, gallery: Gallery) -> Iterator[Block]:
     texts, settings = words.texts, words.settings
-    if goals := [texts(f"goal.{name}", value=settings[name]) for name in GOALS if name in settings]:
+    if goals := [_goal(words, name) for name in GOALS if name in settings]:
         yield Paragraph(texts("lead.goals", goals="; ".join(goals)))
         yield from map(Paragraph, dict.fromkeys(threshold_statement(words, it) for it in words.result.models))
     yield from measure_tables(words, family_keys(words, "decisions"))
@@ -102,6 +103,12 @@ def decisions(words: Wording, gallery: Gallery) -> Iterator[Block]:
     if "prevalence" in settings and words.rows("precision_at_prevalence", words.result.models[0]):
         yield Paragraph(texts("lead.prevalence"), "quiet")
     yield from gallery.in_pairs("ks", "decision_curve", "prevalence")
+
+
+def _goal(words: Wording, name: str) -> str:
+    value = str(words.settings[name])
+    key = "goal.budget_share" if value.endswith("%") else f"goal.{name}"
+    return words.texts(key, value=words.texts.exact(float(value.removesuffix("%"))))
 
 
 def errors(words: Wording, gallery: Gallery) -> Iterator[Block]:
@@ -125,12 +132,12 @@ def groups(words: Wording, gallery: Gallery) -> Iterator[Block]:
     for number, column in enumerate(dict.fromkeys(group.column for group in all_groups)):
         title = words.texts("section.by_column", column=shortened(column))
         yield Heading(title, f"groups-{number}", level=2)
-        yield from gallery.wide(f"forest-{number}", "forest", title)
+        yield from gallery.wide(f"forest-{number}", "forest", labelled=False)
         for model in words.result.models:
             yield from _group_table(words, model, [group for group in all_groups if group.column == column])
 
 
-def group_head(words: Wording, group: Group) -> Cell:
+def _group_head(words: Wording, group: Group) -> Cell:
     sizes = [words.texts("understood.rows", rows=group.rows)]
     sizes += [words.texts("table.cases", cases=words.count(group.cases))] if group.cases != group.rows else []
     return Cell(shortened(group.label), details=tuple(sizes))
@@ -152,7 +159,7 @@ def _group_table(words: Wording, model: str, groups: list[Group]) -> Iterator[Bl
     if len(groups) > MOST_GROUPS:
         caption = words.texts("table.worst_groups", shown=MOST_GROUPS, total=len(groups), measure=words.name(*keys[0]))
         groups = sorted(groups, key=merit)[:MOST_GROUPS]
-    down, across = [(group_head(words, group), group) for group in groups], [(words.name(*key), key) for key in keys]
+    down, across = [(_group_head(words, group), group) for group in groups], [(words.name(*key), key) for key in keys]
     yield from grid(words, shortened(groups[0].column), down, across, row_at, caption=words.about(model, caption))
     rows = [row for group in groups for key in keys if (row := row_at(group, key))]
     yield from remarks(words, rows, lambda row: f"{words.name(row.id, row.at)} ({row.group})")

@@ -25,7 +25,7 @@ def understood(result: Result, texts: Texts) -> list[str]:
     return ["; ".join(parts) + ".", texts("understood.columns", columns=columns), *notes]
 
 
-def threshold_statement(words: Wording, model: str) -> str:
+def threshold_statement(words: Wording, model: str, *, with_rule: bool = True) -> str:
     """Where a model's predicted classes came from."""
     decision, texts = words.decision(model), words.texts
     if words.result.task == "regression":
@@ -33,7 +33,7 @@ def threshold_statement(words: Wording, model: str) -> str:
     side = texts("threshold.at_or_below" if words.settings.get("lower_is_positive") else "threshold.at_or_above")
     threshold = "" if decision.threshold is None else texts.exact(decision.threshold)
     sentence = texts(f"threshold.{decision.source}", side=side, threshold=threshold)
-    if decision.source == "selected":
+    if decision.source == "selected" and with_rule:
         other = words.settings.get("select_on")
         caveat = texts("threshold.other_rows", name=other) if other else texts("threshold.same_rows")
         sentence = f"{sentence} {texts(f'rule.{decision.rule}')} {caveat}"

@@ -19,6 +19,8 @@ def summary(words: Wording, gallery: Gallery, notes: str | None) -> Iterator[Blo
     if found := findings(words):
         yield Heading(texts("section.findings"), "findings", level=2)
         yield Bullets(tuple((f"{shortened(model)}: " if several else "") + texts.say(it) for model, it in found))
+    if words.headlines:
+        yield Heading(texts("section.headlines"), "headlines", level=2)
     yield from measure_tables(words, words.headlines[: 4 if several else None], brief=True)
     yield from gallery.wide("key", _key_figure(words))
 

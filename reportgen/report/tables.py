@@ -1,5 +1,6 @@
 """Tables of measures, each value beside R's."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 from reportgen.report.blocks import Block, Cell, Column, Paragraph, Table
@@ -50,11 +51,11 @@ def measure_tables(words: Wording, keys: Sequence[Key], *, brief: bool = False) 
 
 
 def _one_model(words: Wording, rows: Sequence[Row]) -> Table:
-    texts, on_sample = words.texts, words.result.parity.sample_rows is not None
+    texts = words.texts
     columns = [
         Column(texts("column.measure")),
         Column("Python" if words.has_r else texts("column.value"), numeric=True),
-        Column(texts("column.r_on_sample") if on_sample else "R", numeric=True),
+        Column(_r_title(words), numeric=True),
         Column(texts("column.check")),
         Column(words.interval_title, numeric=True),
         Column(texts("column.baseline")),
@@ -86,24 +87,46 @@ def grid(
     caption: str = "",
     with_r: bool = True,
 ) -> Iterator[Table]:
-    """Values in two directions, each with its interval and R's value below it."""
-    for start in range(0, len(across), MOST_COLUMNS):
-        part = across[start : start + MOST_COLUMNS]
-        columns = (Column(corner), *(Column(title, numeric=True) for title, _ in part))
-        rows = tuple((head, *(_stacked(words, row_at(y, x), with_r) for _, x in part)) for head, y in down)
-        yield Table(columns, rows, caption, dense=len(part) > 3)
+    """Values in two directions, each with its interval and R's value: beside it where they fit, else below it."""
+    tables = math.ceil(len(across) / MOST_COLUMNS)
+    width = math.ceil(len(across) / tables)
+    for start in range(0, len(across), width):
+        part = across[start : start + width]
+        parts = [[_parts(words, row_at(y, x), with_r) for _, x in part] for _, y in down]
+        if len(part) <= 2:
+            titles = [it for title, _ in part for it in (title, words.interval_title, "DeLong", _r_title(words))]
+            cells = [[cell for parts_of_one in line for cell in parts_of_one] for line in parts]
+        else:
+            titles = [title for title, _ in part]
+            cells = [[_stacked(words, *it, in_one_line=len(part) == 3) for it in line] for line in parts]
+        columns = (Column(corner), *(Column(title, numeric=True) for title in titles))
+        rows = [[head, *line] for (head, _), line in zip(down, cells, strict=True)]
+        yield table_of(columns, rows, caption, dense=len(part) > 3)
 
 
-def _stacked(words: Wording, row: Row | None, with_r: bool) -> Cell:
+def _r_title(words: Wording) -> str:
+    return words.texts("column.r_on_sample" if words.result.parity.sample_rows else "column.r")
+
+
+def _parts(words: Wording, row: Row | None, with_r: bool) -> tuple[Cell, Cell, Cell, Cell]:
+    """The value, its interval, its p-value and R's value."""
     if row is None:
-        return Cell(NOTHING, "quiet")
-    details = [words.interval(row), "" if row.p_value is None else words.p_value(row.p_value)]
+        return Cell(NOTHING, "quiet"), Cell(""), Cell(""), Cell("")
+    theirs = ""
     if words.has_r and (with_r or row.r.verdict == "differs"):
-        label = words.texts("column.r_on_sample") if words.result.parity.sample_rows else "R"
-        theirs = "" if row.r.value is None else f" {words.number(row, row.r.value)}"
-        details.append(f"{label}{theirs} {MARKS[row.r.verdict]}")
-    tone = "bad" if row.r.verdict == "differs" else "quiet" if row.value is None else "plain"
-    return Cell(words.shown(row), tone, tuple(filter(None, details)))  # type: ignore[arg-type]
+        theirs = f"{'' if row.r.value is None else words.number(row, row.r.value)} {MARKS[row.r.verdict]}".strip()
+    return (
+        Cell(words.shown(row), "bad" if row.r.verdict == "differs" else "quiet" if row.value is None else "plain"),
+        Cell(words.interval(row), "quiet"),
+        Cell("" if row.p_value is None else words.p_value(row.p_value), "quiet"),
+        Cell(theirs, TONES[row.r.verdict]),
+    )
+
+
+def _stacked(words: Wording, value: Cell, interval: Cell, p_value: Cell, theirs: Cell, *, in_one_line: bool) -> Cell:
+    lines = [it for it in (interval.text, theirs.text and f"{_r_title(words)} {theirs.text}") if it]
+    details = [" · ".join(lines)] if in_one_line else lines
+    return Cell(value.text, value.tone, tuple(filter(None, [*details, p_value.text])))
 
 
 def remarks(words: Wording, rows: Sequence[Row], label: Callable[[Row], str] | None = None) -> Iterator[Paragraph]:

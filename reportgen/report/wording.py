@@ -63,7 +63,7 @@ class Wording(Lookup):
         if row.low is not None and row.high is not None and row.high > row.low:
             needed = math.ceil(-math.log10((row.high - row.low) / max(abs(row.high), abs(row.low), 1e-300)))
             digits = min(max(digits, needed + 1), 8) if needed > 2 else digits
-        return self.texts.number(number, digits)
+        return self.texts.number(number, digits, plain_below=1e7 if MEASURES[row.id].unit == "sum" else 1e12)
 
     def count(self, cases: float) -> str:
         return self.texts.brief(round(cases) if abs(cases) >= 100 else float(f"{cases:.3g}"))
@@ -74,7 +74,10 @@ class Wording(Lookup):
     def interval(self, row: Row, digits: int = 3) -> str:
         if row.low is None and row.high is None:
             return ""
-        low, high = (self.number(row, bound, digits) for bound in (row.low, row.high))
+        bounds = row.low, row.high
+        if MEASURES[row.id].unit == "cases" and "weight" not in self.settings and row.low is not None and row.high:
+            bounds = math.floor(row.low), math.ceil(row.high)  # cases come whole
+        low, high = (self.number(row, bound, digits) for bound in bounds)
         key = "between" if row.low is not None and row.high is not None else "from" if row.high is None else "up_to"
         return self.texts(f"interval.{key}", low=low, high=high)
 
