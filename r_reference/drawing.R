@@ -37,8 +37,32 @@ axes_in <- function(language) {
   )
 }
 
-as_svg <- function(plot, width, height) {
+PLAIN_WORDS <- list(x = "x", y = "y", decimal_mark = ".")
+
+# Applies `change` to every text within a grob.
+reworded <- function(grob, change) {
+  if (inherits(grob, "text")) grob$label <- change(grob$label)
+  for (part in intersect(c("grobs", "children"), names(unclass(grob)))) {
+    grob[[part]][] <- lapply(grob[[part]], reworded, change)
+  }
+  grob
+}
+
+# Puts a plot that was laid out in PLAIN_WORDS into a language. Nothing needs to move: a title
+# takes one line, and a comma is as wide as a point.
+translated <- function(layout, language) {
+  numbers <- function(text) sub(".", language$decimal_mark, text, fixed = TRUE)
+  changes <- list(
+    "xlab-b" = function(text) language$x, "ylab-l" = function(text) language$y,
+    "axis-b" = numbers, "axis-l" = numbers
+  )
+  places <- match(names(changes), layout$layout$name)
+  layout$grobs[places] <- Map(reworded, layout$grobs[places], changes)
+  layout
+}
+
+as_svg <- function(layout, width, height) {
   svg <- svglite::svgstring(width = width, height = height)
-  tryCatch(print(plot), finally = grDevices::dev.off())
+  tryCatch(grid::grid.draw(layout), finally = grDevices::dev.off())
   enc2utf8(as.character(svg()))
 }

@@ -4,11 +4,16 @@ SCATTER_ROWS <- 1500
 DENSITY_BINS <- 50
 LEGEND_CHARACTERS <- 24
 
-reference_figure <- function(job, request) {
+reference_figure <- function(job, request) without_jit(figure_in_languages(job, request))
+
+figure_in_languages <- function(job, request) {
   views <- lapply(request$models, view_of, job = job)
-  plot <- plot_of(9) + function_named("figure_", request$name)(views, unlist(request$classes))
+  parts <- function_named("figure_", request$name)(views, unlist(request$classes))
+  plot <- cached(job, "empty plot", plot_of(9) + axes_in(PLAIN_WORDS)) + parts
+  # Laid out once, and only when the first SVG device is open, since that measures the text.
+  delayedAssign("layout", ggplot2::ggplotGrob(plot))
   lapply(request$languages, function(language) {
-    svg <- suppressWarnings(as_svg(plot + axes_in(language), width = 3.4, height = 3.3))
+    svg <- suppressWarnings(as_svg(translated(layout, language), width = 3.4, height = 3.3))
     if (request$name == "observed_predicted") merge_dots(svg) else svg
   })
 }

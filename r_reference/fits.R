@@ -92,12 +92,15 @@ pool_adjacent_violators <- function(positives, mass) {
   first <- seq_along(mass)
   repeat {
     starts_block <- c(TRUE, diff(positives / mass) > 0)
-    if (mean(starts_block) > 0.9) return(pool_one_by_one(positives, mass, first))
+    if (mean(starts_block) > 0.9) break
     sums <- unname(rowsum(cbind(positives, mass), cumsum(starts_block), reorder = FALSE))
     positives <- sums[, 1]
     mass <- sums[, 2]
     first <- first[starts_block]
   }
+  # A long loop over rows repays compiling, which without_jit() leaves to us.
+  pool <- if (length(mass) > 2e4) compiler::cmpfun(pool_one_by_one) else pool_one_by_one
+  pool(positives, mass, first)
 }
 
 pool_one_by_one <- function(positives, mass, first) {

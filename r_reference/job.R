@@ -73,6 +73,13 @@ finite_or_na <- function(values) {
 
 function_named <- function(prefix, id) get(paste0(prefix, id), mode = "function")
 
+# On vectorised code, R's just-in-time compiler takes longer than the work that it would speed up.
+without_jit <- function(work) {
+  level <- compiler::enableJIT(0)
+  on.exit(compiler::enableJIT(level))
+  work
+}
+
 # Packages warn of what the result already shows, such as a level that is absent.
 attempt <- function(work, on_error) {
   tryCatch(suppressWarnings(work), error = function(error) on_error(conditionMessage(error)))
@@ -118,8 +125,10 @@ batch_values <- function(job, batch) {
   })
 }
 
-reference_values <- function(job, request) {
-  rows <- unlist(lapply(request$batches, batch_values, job = job), recursive = FALSE)
+reference_values <- function(job, request) without_jit(value_columns(job, request$batches))
+
+value_columns <- function(job, batches) {
+  rows <- unlist(lapply(batches, batch_values, job = job), recursive = FALSE)
   types <- list(
     value = 0, low = 0, high = 0, p_value = 0, source = "", closed_form = TRUE, error = ""
   )

@@ -2,10 +2,12 @@
 # Each is `series_<id>(view, places, at)` and returns a named list of vectors.
 
 reference_series <- function(job, request) {
-  lapply(unname(request$series), function(series) {
-    attempt(one_series(job, series), function(message) {
-      list(values = stats::setNames(list(), character()), source = "base", error = message)
-    })
+  without_jit(lapply(unname(request$series), series_or_error, job = job))
+}
+
+series_or_error <- function(job, series) {
+  attempt(one_series(job, series), function(message) {
+    list(values = stats::setNames(list(), character()), source = "base", error = message)
   })
 }
 

@@ -10,7 +10,7 @@ teaching_figure <- function(job, request) {
     drawn <- ggplot2::layer_data(built, position)
     list(x = as.double(drawn[["x"]]), y = as.double(drawn[["y"]] %||% drawn[["yintercept"]]))
   })
-  list(svg = as_svg(plot, width = 5, height = 4.6), layers = layers)
+  list(svg = as_svg(ggplot2::ggplot_gtable(built), width = 5, height = 4.6), layers = layers)
 }
 
 # The running counts of six cases whose classes, by falling score, are these.
