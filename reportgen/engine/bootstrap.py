@@ -17,7 +17,7 @@ from reportgen.statistics.weighting import Resampling
 
 FEW_CASES = 200  # beyond this, Student's t is the normal for all practical purposes
 # An optimum found on the rows overstates the true one. The replicates overstate it again, but by much less, so it takes
-# a multiple of their excess to get from them back to the truth. benchmarks/coverage.py sets this one.
+# a multiple of their excess to get from them back to the truth. benchmarks/interval_coverage.py sets this one.
 OPTIMISM = 4
 
 

@@ -154,7 +154,7 @@ def brier_uncertainty(e: Evidence) -> Estimate:
     return brier_baseline(e)
 
 
-@measure("Σ Σₖ (Pₖ − Yₖ)² / (N(K − 1))", ORDERED, NOT_NEGATIVE, "lower", baseline="rps_baseline")
+@measure("Σ Σₖ (Pₖ − Yₖ)² / (N(K − 1))", ORDERED, UNIT, "lower", baseline="rps_baseline")
 def rps(e: Evidence) -> Estimate:
     def gaps(truth: Codes, *columns: Floats) -> Floats:
         reached = truth <= np.arange(len(columns))[:, np.newaxis]

@@ -21,11 +21,11 @@ TAIL_SHARES = np.array([1e-4, 1e-3, 1e-2, 0.1, 0.9, 1 - 1e-2, 1 - 1e-3, 1 - 1e-4
 def resample(observed: list[Evidence], options: Options) -> tuple[Predictions, Resampling]:
     """The rows that stand for all, and their mass in each replicate. Every model gets the same, so they pair."""
     rows, generator = observed[0].predictions, np.random.default_rng(options.seed)
+    rows = _merge_equal_rows(_thin(observed, generator) if len(rows) > MOST_ROWS and rows.cluster is None else rows)
     if rows.cluster is not None:
         _, unit = np.unique(rows.cluster, return_inverse=True)
         cases = np.ones(unit.max() + 1)
     else:
-        rows = _merge_equal_rows(_thin(observed, generator) if len(rows) > MOST_ROWS else rows)
         assert rows.count is not None
         unit, cases = np.arange(len(rows)), rows.count
     plain = Weighting.of(rows)
@@ -79,9 +79,11 @@ def _merge_equal_rows(rows: Predictions) -> Predictions:
 
     So neither the order of the file, nor counts in place of repeated rows, nor the scale of weights moves an interval.
     """
-    key = _mix([rows.truth, *(column for model in rows.models for column in model.columns())])
+    clusters = [] if rows.cluster is None else [rows.cluster]
+    key = _mix([rows.truth, *clusters, *(column for model in rows.models for column in model.columns())])
     if rows.classes:  # neighbours get different coins, so this spreads a rare class over as many as it can use
-        key = key >> np.uint64(16) | rows.truth.astype(np.uint64) << np.uint64(48)
+        bits = np.uint64((len(rows.classes) - 1).bit_length())
+        key = key >> bits | rows.truth.astype(np.uint64) << (np.uint64(64) - bits)
     order = key.argsort() if rows.weight is None else np.lexsort((rows.weight, key))
     differs = np.diff(key[order]) != 0
     if rows.weight is not None:

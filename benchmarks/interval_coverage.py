@@ -1,4 +1,4 @@
-"""How often each interval holds the true value. Usage: python benchmarks/coverage.py [RUNS] [SCENARIO ...]
+"""How often each interval holds the true value. Usage: python benchmarks/interval_coverage.py [RUNS] [SCENARIO ...]
 
 The true value is the measure on four million rows of the same generator. Runs in which a value is undefined, or has
 no interval, are left out of its coverage.

@@ -1,0 +1,46 @@
+import pytest
+
+from reportgen import InputError, evaluate
+
+TABLE = {"y_true": [1, 0, 1, 0], "y_score": [0.9, 0.8, 0.7, 0.4], "other": [0.9, 0.1, 0.8, 0.2], "site": list("nnss")}
+CLASSES = {"y_true": list("aabbcc"), "y_pred": list("aabbaa")}
+
+
+@pytest.mark.parametrize(
+    ("table", "rule", "options", "met"),
+    [
+        (TABLE, "roc_auc>=0.75", {}, [True]),
+        (TABLE, "roc_auc > 75%", {}, [False]),
+        (TABLE, "roc_auc.low>=0.75", {}, [False]),
+        (TABLE, "f_beta[at=2]>0.9", {}, [True]),
+        (TABLE, "roc_auc>=0.8", {"score": ["y_score", "other"]}, [False, True]),
+        (TABLE, "roc_auc[model=other]>=0.8", {"score": ["y_score", "other"]}, [True]),
+        (TABLE, "roc_auc[versus=y_score]>0", {"score": ["y_score", "other"]}, [True]),
+        (TABLE, "specificity[group=*]>0.5", {"by": "site"}, [False, True]),
+        (TABLE, "specificity[group=site=s]==1", {"by": "site"}, [True]),
+        (TABLE, "brier<1", {"measures": ["roc_auc"]}, [True]),
+        (TABLE, "precision>=0", {"threshold": 2}, [False]),
+        (TABLE, "precision>=0", {"budget": 1, "min_recall": 1}, [False]),
+        (CLASSES, "sensitivity[at=*]>0.5", {}, [True, True, False]),
+    ],
+)
+def test_requirements(table, rule, options, met):
+    evaluation = evaluate(table, require=rule, **options)
+    assert [it.met for it in evaluation.result.requirements] == met
+    assert evaluation.failed == (not all(met))
+
+
+@pytest.mark.parametrize(
+    ("table", "rule", "options", "message"),
+    [
+        (TABLE, "roc_acu>=0.8", {}, "Did you mean 'roc_auc'"),
+        (TABLE, "roc_auc", {}, "must look like"),
+        (TABLE, "rmse<1", {}, "does not apply"),
+        (TABLE, "roc_auc[model=typo]>0", {}, "model=y_score"),
+        (TABLE, "roc_auc.low>0.5", {"intervals": False}, "intervals are off"),
+        (CLASSES, "sensitivity>0.5", {}, r"at=a\|b\|c"),
+    ],
+)
+def test_a_requirement_that_could_never_be_tested_is_refused(table, rule, options, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(table, require=rule, **options)
