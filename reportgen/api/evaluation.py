@@ -21,6 +21,8 @@ from reportgen.result import At, Result, Row, from_json, to_json
 if TYPE_CHECKING:
     import pandas as pd
 
+    from reportgen.publish import Publication
+
 
 class Evaluation:
     def __init__(self, result: Result, options: Options | None = None, inputs: Sequence[Path] = ()) -> None:
@@ -86,6 +88,25 @@ class Evaluation:
             contents |= render_files(self.document(chosen), chosen, pages)
         refuse_overwrite(contents, [*self._inputs, *input_files(options)])
         write_whole(contents)
+
+    def publish(
+        self,
+        *,
+        to: str,
+        url: str | PathLike[str],
+        title: str,
+        space: str | None = None,
+        parent: str | int | None = None,
+        dry_run: bool = False,
+        force: bool = False,
+        **look: Any,
+    ) -> "Publication":
+        """Create or update the wiki page `title`. Raises `reportgen.publish.LeftAloneError` if it is someone else's."""
+        from reportgen.publish import Report, Target, publish
+
+        chosen = self.look(**look)
+        target = Target(str(url), title, space, None if parent is None else str(parent))
+        return publish(Report(self.result, self.figures(chosen), chosen), to, target, dry_run=dry_run, force=force)
 
     def look(self, **changes: Any) -> Look:
         return Look.of(self._with(changes), self.result.audit.settings)

@@ -9,6 +9,7 @@ import click
 
 from reportgen.cli.evaluating import check, measures, metrics, report
 from reportgen.cli.examples import examples
+from reportgen.cli.publishing import publish
 from reportgen.cli.setting_up import doctor, setup_r
 from reportgen.cli.terminal import note
 from reportgen.errors import ReportgenError
@@ -17,7 +18,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[report, metrics, check, examples, measures, setup_r, doctor],
+    commands=[report, metrics, check, examples, publish, measures, setup_r, doctor],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="reportgen")

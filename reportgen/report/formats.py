@@ -18,10 +18,14 @@ def format_of(path: Path) -> str:
 
 def render_files(document: Document, look: Look, paths: Sequence[Path]) -> dict[Path, bytes]:
     from reportgen.report.html import render_html
+    from reportgen.report.markdown import markdown_files
     from reportgen.report.pdf import render_pdf
 
-    contents = {}
+    contents: dict[Path, bytes] = {}
     for path in paths:
-        html = render_html(document, look)
-        contents[path] = render_pdf(html) if format_of(path) == "pdf" else html.encode()
+        if format_of(path) == "markdown":
+            contents |= markdown_files(document, look, path)
+        else:
+            html = render_html(document, look)
+            contents[path] = render_pdf(html) if format_of(path) == "pdf" else html.encode()
     return contents

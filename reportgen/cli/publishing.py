@@ -1,0 +1,55 @@
+"""`reportgen publish`."""
+
+from typing import Any
+
+import click
+
+from reportgen.cli.declaring import TopicCommand, declared_options
+from reportgen.cli.terminal import note, progress_line
+from reportgen.options.parsing import LOOK_OPTIONS
+from reportgen.texts import printable
+
+DONE = {"create": "Created the page", "update": "Updated the page", "unchanged": "The page is up to date"}
+PLANNED = {"create": "Would create", "update": "Would update", "unchanged": "Would leave unchanged"}
+
+
+@click.command(cls=TopicCommand)
+@click.argument("source", metavar="RESULT.json", type=click.Path(readable=False))
+@click.option("--to", required=True, type=click.Choice(["confluence", "mediawiki", "git"]), help="The kind of wiki.")
+@click.option("--url", required=True, metavar="URL", help="The address of the wiki, or of its git repository.")
+@click.option("--title", required=True, metavar="TITLE", help="The title of the page.")
+@click.option("--space", metavar="KEY", help="Confluence: the key of the space.")
+@click.option("--parent", metavar="PAGE", help="Confluence: the title or id of the page that a new page goes under.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@click.option("--force", is_flag=True, help="Overwrite a page or a file that someone else made or changed.")
+@declared_options(only=LOOK_OPTIONS, without=("title",))
+def publish(source: str, **given: Any) -> int:
+    """Publish a saved result as a wiki page, with its figures and its PDF, and print the page's address.
+
+    The credentials come from REPORTGEN_WIKI_USER and REPORTGEN_WIKI_TOKEN, or are git's own.
+
+    \b
+    Examples:
+      reportgen publish result.json --to git --url git@github.com:team/model.wiki.git --title 'Churn model'
+      reportgen publish result.json --to mediawiki --url https://wiki.example.com --title 'Churn model' --dry-run
+      reportgen publish result.json --to confluence --url https://team.atlassian.net --space ML --title 'Churn model'
+    """
+    from reportgen.api import load
+    from reportgen.report.statements import notices
+
+    evaluation = load(source)
+    with progress_line() as progress:
+        progress("Publishing")
+        done = evaluation.publish(**given)
+    for notice in notices(evaluation.result, evaluation.look(lang=given["lang"], config=given["config"]).texts):
+        note(f"{notice.title} {notice.text}".strip(), notice.tone)
+    for line in done.notes:
+        note(line, "warning")
+    if given["dry_run"]:
+        lines = [f"{PLANNED[done.action]} {done.address}", *(f"Would upload {name}" for name in done.uploaded)]
+        lines += [*(f"Would remove {name}" for name in done.removed), *done.difference.splitlines()]
+    else:
+        note(f"{DONE[done.action]}. Files uploaded: {len(done.uploaded)}; removed: {len(done.removed)}.")
+        lines = [done.address]
+    click.echo("\n".join(map(printable, lines)))
+    return int(evaluation.failed)

@@ -1,0 +1,78 @@
+"""Running git against one remote: without prompts, within a time limit, and with the token only in its environment."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from reportgen.errors import UnreachableError
+from reportgen.publish.access import TOKEN, USER, Credentials, is_loopback, web_address
+from reportgen.publish.wiki import UnsettledError
+
+TIME_LIMIT, LONGEST_STALL = 300, 60  # seconds
+# Inside a git hook, the first of these would lead to the user's own repository.
+UNWANTED = re.compile(r"GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|\w*OBJECT_DIR\w+|NAMESPACE|SSL_NO_VERIFY|TRACE\w*)")
+PASSING = re.compile(
+    r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|error: (429|5\d\d)|"
+    r"HTTP (429|5\d\d)|Failed to connect|Connection re|Empty reply|too slow|timed out"
+)
+REMEDIES = {
+    "certificate": "If your company signed it, set SSL_CERT_FILE to a PEM file with the company's CA.",
+    r"(error:|HTTP) 30\d": "It redirects, and the credentials will not follow. Give the new address as --url.",
+    r"\b413\b|too large|exceeds": "A file is too large. Ask for a higher limit, or use a smaller --logo.",
+    r"\b403\b|permission|denied|declined|not allowed": "The account and its token need the right to push to the wiki.",
+    r"\b401\b|authentication|could not read (User|Pass)": f"Set {USER} and {TOKEN}, or give git valid credentials.",
+    "checked out": "Give a bare repository.",
+    "not found|not exported|not appear|does not exist|repository exists|error: 500": (
+        "Check --url. On most hosts a wiki exists only once its first page has been made on the site."
+    ),
+}
+
+
+class Git:
+    def __init__(self, url: str, folder: Path) -> None:
+        self._folder, self._credentials = folder, Credentials.from_environment()
+        self._environment = {name: it for name, it in os.environ.items() if not UNWANTED.fullmatch(name)}
+        self._environment |= {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", "GIT_ALLOW_PROTOCOL": "file:ssh:https"}
+        if url.startswith("http"):
+            self._configure_http(url)
+
+    def __call__(self, *arguments: str, feed: bytes = b"", check: bool = True) -> str:
+        try:
+            done = subprocess.run(
+                ["git", *arguments],
+                cwd=self._folder,
+                env=self._environment | ({} if arguments[0] == "clone" else {"GIT_DIR": str(self._folder)}),
+                input=feed,
+                capture_output=True,
+                timeout=TIME_LIMIT,
+            )
+        except FileNotFoundError:
+            raise UnreachableError("A git wiki needs git, which is not installed. Install it.") from None
+        except subprocess.TimeoutExpired:
+            raise UnreachableError(f"git {arguments[0]} took over {TIME_LIMIT} seconds. Try again later.") from None
+        if done.returncode and check:
+            said = re.sub(r"(?m)^hint:.*", "", done.stderr.decode(errors="replace"))
+            remedy = next((it for sign, it in REMEDIES.items() if re.search(sign, said, re.IGNORECASE)), None)
+            failure = UnsettledError if PASSING.search(said) else UnreachableError
+            raise failure(
+                f"git {arguments[0]} fails: {self._credentials.quote(said)}. {remedy or 'Check --url, or try later.'}"
+            )
+        return done.stdout.decode(errors="replace")
+
+    def _configure_http(self, url: str) -> None:
+        address = web_address(url)
+        settings = {"followRedirects": "false", "sslVerify": "true", "lowSpeedLimit": 1, "lowSpeedTime": LONGEST_STALL}
+        if self._credentials.token:
+            settings["extraHeader"] = f"Authorization: {self._credentials.basic}"
+        if is_loopback(address):
+            settings["proxy"] = ""  # a proxy would carry plain HTTP off this machine
+            self._environment["GIT_ALLOW_PROTOCOL"] += ":http"
+        authority = os.environ.get("SSL_CERT_FILE")
+        if authority and not self("config", "--get-urlmatch", "http.sslCAInfo", url, check=False):
+            settings["sslCAInfo"] = str(Path(authority).resolve())
+        count = int(self._environment.get("GIT_CONFIG_COUNT") or 0)
+        for number, (name, value) in enumerate(settings.items(), count):
+            self._environment[f"GIT_CONFIG_KEY_{number}"] = f"http.{url}.{name}"
+            self._environment[f"GIT_CONFIG_VALUE_{number}"] = str(value)
+        self._environment["GIT_CONFIG_COUNT"] = str(count + len(settings))

@@ -1,0 +1,182 @@
+"""MediaWiki, through its Action API. A page's mark is its last line, and a file's is its upload comment."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from reportgen.errors import InputError, UnreachableError
+from reportgen.publish.access import TOKEN, USER, Credentials, web_address
+from reportgen.publish.marks import mark, marked_text, source_of_text, source_under
+from reportgen.publish.web import Site, json_of
+from reportgen.publish.wiki import Holdings, Page, Target, UnsettledError, Wiki
+from reportgen.report.blocks import Document
+from reportgen.report.look import Look
+from reportgen.report.templating import fill
+from reportgen.texts import printable
+
+if TYPE_CHECKING:
+    from httpx import Response
+
+FORMAT = {"format": "json", "formatversion": 2}
+LOGIN_TOKEN = {"action": "query", "meta": "tokens", "type": "login"}
+BOT_PASSWORD = f"Set {USER} (like Name@reportgen) and {TOKEN} to a bot password from Special:BotPasswords."
+RIGHTS = (
+    "The account needs the rights to read, to create and edit this page, and to upload and replace files, "
+    "and its bot password needs the matching grants."
+)
+TOO_LARGE = (
+    "It is too large for this wiki. Ask its administrator to raise $wgMaxUploadSize, $wgMaxArticleSize, PHP's "
+    "upload_max_filesize and post_max_size, or the web server's limit; or use a smaller --logo or fewer groups."
+)
+REMEDIES = {
+    "badupload|toobig|too-large": TOO_LARGE,
+    "badtoken|assert|mustbeloggedin": BOT_PASSWORD,
+    "denied|protected|cantcreate|noedit|blocked|forbidden": RIGHTS,
+}
+# The last is a file replaced twice within a second.
+OVERTAKEN = ("editconflict", "articleexists", "missingtitle", "pagedeleted", "backend-fail-alreadyexists")
+_SYNTAX = re.compile(r"""[][{}|<>&'"~=!*#:;?%«»]|_(?=_)|(?<=_)_|^-|(?:(?<=ISBN)|(?<=RFC)|(?<=PMID))\s""")
+
+
+class MediaWiki(Wiki):
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        self._url, self._credentials = web_address(target.url), Credentials.from_environment()
+        if not (self._credentials.user and self._credentials.token):
+            raise InputError(f"There are no credentials for the wiki. {BOT_PASSWORD}")
+        if unusable := re.search("[#|]", target.title):  # the wiki would quietly cut the title there
+            raise InputError(f"--title: a MediaWiki title cannot hold {unusable[0]!r}. Leave it out.")
+        self._site = Site(self._url, self._credentials, lambda reply: _code_of(reply) in ("maxlag", "ratelimited"))
+        self._token = ""
+
+    def read(self) -> Holdings:
+        if not self._token:
+            self._sign_in()
+        page = self._page()
+        self.key, self.address, self._revision = page["title"], page["canonicalurl"], page.get("lastrevid")
+        self._files = {it["name"]: it for it in self._listing("allimages", aiprefix=self.prefix, aiprop="sha1|comment")}
+        files = {name: source_under(it["sha1"], it.get("comment")) for name, it in self._files.items()}
+        if not self._revision:
+            return Holdings(None, files)
+        text = page["revisions"][0]["slots"]["main"].get("content", "")
+        return Holdings(Page(text, source_of_text(text, self.key)), files)
+
+    def render(self, document: Document, look: Look, images: Mapping[str, str], pdf: str | None) -> str:
+        filters = {"text": lambda text: _SYNTAX.sub(lambda it: f"&#{ord(it[0])};", printable(text).strip())}
+        return fill("mediawiki.wiki.j2", look, filters, autoescape=False, document=document, images=images, pdf=pdf)
+
+    def upload(self, name: str, content: bytes, source: str) -> None:
+        if _sha1(content) == self._files.get(name, {}).get("sha1"):
+            content += b"\n"  # the wiki refuses the same bytes again, and would keep the old mark
+        if len(content) > self._largest:
+            raise UnreachableError(f"{self._site.name} cannot take {name} ({len(content):,} bytes). {TOO_LARGE}")
+        fields = {"filename": name, "comment": mark(source, _sha1(content)), "text": f"[[:{self.key}]]"}
+        self._change("upload", name, {"file": (name, content)}, ignorewarnings=1, **fields)
+
+    def write(self, text: str, source: str) -> None:
+        # Saving alters a text, by expanding a signature in a team's template for one. The seal is for what is saved.
+        fields = {"action": "parse", "title": self.key, "text": text, "onlypst": 1}
+        text = marked_text(self._call("POST", "the page", fields, repeatable=True)["parse"]["text"], self.key, source)
+        overtaken = UnsettledError(f"{self.address} keeps changing. Run the command again later.")
+        if self._page().get("lastrevid") != self._revision:  # the wiki would merge the two edits without a word
+            raise overtaken
+        base = {"nocreate": 1, "baserevid": self._revision} if self._revision else {"createonly": 1}
+        saved = self._change("edit", "the page", title=self.key, text=text, summary="Publish with reportgen", **base)
+        if saved.get("oldrevid", self._revision) not in (self._revision, 0):
+            raise overtaken
+
+    def remove(self, name: str) -> bool:
+        title = f"File:{name}"
+        if not self._may_delete or any(it["title"] != self.key for it in self._listing("imageusage", iutitle=title)):
+            return False
+        self._change("delete", name, title=title, reason="The report no longer shows this file")
+        return True
+
+    def close(self) -> None:
+        self._site.client.close()
+
+    def _sign_in(self) -> None:
+        user, password = self._credentials.user, self._credentials.token
+        fields = {"action": "login", "lgtoken": self._find_api(), "lgname": user, "lgpassword": password}
+        login = self._call("POST", "the sign-in", fields, repeatable=True)["login"]
+        if login["result"] != "Success":
+            reason = self._credentials.quote(login.get("reason", login["result"]))
+            raise UnreachableError(f"{self._site.name} refuses the credentials: {reason}. {BOT_PASSWORD}")
+        about = self._query(meta="tokens|siteinfo|userinfo", siprop="general|fileextensions", uiprop="rights")["query"]
+        self._token, self._may_delete = about["tokens"]["csrftoken"], "delete" in about["userinfo"]["rights"]
+        self._largest = about["general"]["maxuploadsize"]
+        allowed = {it["ext"] for it in about["fileextensions"]}
+        self.banned = {
+            ending: f"This wiki bans {ending.upper()} files, so the page goes without {what}. "
+            f"To allow them, add $wgFileExtensions[] = '{ending}'; to LocalSettings.php."
+            if about["general"]["uploadsenabled"]
+            else "This wiki accepts no uploads, so the page goes without the figures and the PDF. "
+            "To allow them, set $wgEnableUploads = true; in LocalSettings.php."
+            for ending, what in (("png", "the figures"), ("pdf", "the PDF"))
+            if ending not in allowed or not about["general"]["uploadsenabled"]
+        }
+
+    def _find_api(self) -> str:
+        """Looks for api.php at the address and above it, and returns the token for signing in."""
+        steps = re.sub(r"/(api|index)\.php.*", "", self._url.path).split("/")
+        for depth in range(len(steps), 0, -1):
+            for script in ("api.php", "w/api.php"):
+                self._api = "/".join([*steps[:depth], script])
+                reply = self._site.request("GET", self._api, params=FORMAT | LOGIN_TOKEN)
+                if "query" in json_of(reply):
+                    self._api = reply.url.raw_path.decode().partition("?")[0]
+                    return str(json_of(reply)["query"]["tokens"]["logintoken"])
+        raise UnreachableError(
+            f"No MediaWiki API answers at {self._url.geturl()}. Give the address of api.php, from Special:Version."
+        )
+
+    def _page(self) -> dict[str, Any]:
+        wanted = {"prop": "info|revisions", "inprop": "url", "rvprop": "content", "rvslots": "main"}
+        page: dict[str, Any] = self._query(titles=self.target.title, **wanted)["query"].get("pages", [{}])[0]
+        if page.get("contentmodel") != "wikitext":
+            reason = page.get("invalidreason", "It names a special page, a script or another wiki.")
+            raise InputError(f"--title cannot be a page here. {reason} Choose another title.")
+        return page
+
+    def _listing(self, kind: str, **fields: Any) -> Iterator[dict[str, Any]]:
+        onward: dict[str, str] | None = {}
+        while onward is not None:
+            reply = self._query(list=kind, **fields, **onward)
+            yield from reply["query"][kind]
+            onward = reply.get("continue")
+
+    def _query(self, **fields: Any) -> dict[str, Any]:
+        return self._call("GET", "a query", {"action": "query", **fields})
+
+    def _change(self, action: str, what: str, files: Any = None, **fields: Any) -> dict[str, Any]:
+        fields |= {"action": action, "assert": "user", "maxlag": 5, "token": self._token}
+        outcome: dict[str, Any] = self._call("POST", what, fields, files=files)[action]
+        if outcome.get("result", "Success") != "Success":
+            raise UnreachableError(
+                f"{self._site.name} holds back {what}: {self._credentials.quote(outcome)}. "
+                "Ask its administrator to exempt the account from CAPTCHAs and edit filters."
+            )
+        return outcome
+
+    def _call(self, method: str, what: str, fields: dict[str, Any], **more: Any) -> dict[str, Any]:
+        more["params" if method == "GET" else "data"] = FORMAT | fields
+        reply = self._site.request(method, self._api, **more)
+        content, code = json_of(reply), _code_of(reply)
+        if content and not code and reply.is_success:
+            return content
+        said = self._credentials.quote(f"{code}: {content['error'].get('info')}" if code else "not the API's reply")
+        remedy = next((it for codes, it in REMEDIES.items() if re.search(codes, code)), "Ask its administrator.")
+        if reply.status_code == 413 or (reply.is_success and not content and more.get("files")):
+            remedy = TOO_LARGE  # past PHP's limit the request arrives empty, and the API answers with its help page
+        failure = UnsettledError if code in OVERTAKEN else UnreachableError
+        raise failure(f"{self._site.name} refuses {what} (HTTP {reply.status_code}, {said}). {remedy}")
+
+
+def _code_of(reply: "Response") -> str:
+    error = json_of(reply).get("error")
+    return str(error.get("code", "")) if isinstance(error, dict) else ""
+
+
+def _sha1(content: bytes) -> str:
+    return hashlib.sha1(content, usedforsecurity=False).hexdigest()

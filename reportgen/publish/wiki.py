@@ -1,0 +1,92 @@
+"""What the flow asks of a wiki."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from unicodedata import normalize
+
+from reportgen.errors import ReportgenError, UnreachableError
+from reportgen.publish.marks import digest
+from reportgen.report.blocks import Document
+from reportgen.report.look import Look
+
+
+class LeftAloneError(ReportgenError):
+    """The page, or one of its files, is someone else's work."""
+
+
+class UnsettledError(UnreachableError):
+    """A write was overtaken, or may or may not have happened. Only reading the wiki again can tell."""
+
+    def __init__(self, message: str, wait: float = 0) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+@dataclass(frozen=True)
+class Target:
+    url: str
+    title: str
+    space: str | None = None
+    parent: str | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    text: str
+    source: str | None  # what we made it from; None when it is not as we left it
+
+
+@dataclass(frozen=True)
+class Holdings:
+    page: Page | None
+    files: dict[str, str | None]  # the source of each, as for a page
+
+
+class Wiki(ABC):
+    """One page and its files. The constructor only checks its input; `read` comes before all else."""
+
+    key: str  # the same for every spelling of the title that leads to this page
+    address: str
+    banned: Mapping[str, str] = {}  # file endings that the wiki refuses, each with its remedy
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+
+    @abstractmethod
+    def read(self) -> Holdings: ...
+
+    @abstractmethod
+    def render(self, document: Document, look: Look, images: Mapping[str, str], pdf: str | None) -> str:
+        """The text of the page, given the names of its files."""
+
+    def prepare(self, look: Look) -> None:  # noqa: B027
+        """Whatever must exist before the first upload."""
+
+    @abstractmethod
+    def upload(self, name: str, content: bytes, source: str) -> None: ...
+
+    @abstractmethod
+    def write(self, text: str, source: str) -> None:
+        """Raises UnsettledError if the page has changed since `read`."""
+
+    @abstractmethod
+    def remove(self, name: str) -> bool:
+        """False when the file has to stay."""
+
+    def commit(self) -> None:  # noqa: B027
+        """For a wiki that takes all changes at once."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @property
+    def prefix(self) -> str:
+        """Begins each file's name. Pages share one pool of files, so the digest keeps similar titles apart."""
+        words = re.findall("[a-z0-9]+", unaccented(self.key).lower())
+        return "-".join(words or ["report"])[:40].strip("-").capitalize() + f"-{digest(self.key)[:12]}-"
+
+
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", normalize("NFKD", text))
