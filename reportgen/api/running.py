@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen.api.evaluation import Evaluation
+from reportgen.api.records import Records
 from reportgen.engine import compute
 from reportgen.engine.evaluation import chosen_measures
 from reportgen.errors import InputError
@@ -15,10 +17,20 @@ from reportgen.parity.check import RCheck
 from reportgen.reading import read_predictions
 from reportgen.runtime.pool import RPool, start_r
 
+if TYPE_CHECKING:
+    from reportgen.against import OwnR
+
 COLUMN_ROLES = ("truth", "score", "predicted", "weight", "count", "by", "cluster")
 
 
-def evaluate(data: Any = None, /, **keywords: Any) -> Evaluation:
+def evaluate(
+    data: Any = None,
+    /,
+    *,
+    junit: str | PathLike[str] | None = None,
+    export_r: str | PathLike[str] | None = None,
+    **keywords: Any,
+) -> Evaluation:
     """Evaluate predictions. The keywords are the command line's options; `r=True` has R check every value.
 
     `data` is a path, a pandas, polars, Arrow or Spark table, or a mapping of columns. Without it, pass arrays:
@@ -30,7 +42,7 @@ def evaluate(data: Any = None, /, **keywords: Any) -> Evaluation:
         data, keywords = _table_of_arrays(keywords)
     options = parse_options(keywords)
     with start_r(options.r_timeout) if options.r else nullcontext() as pool:
-        return run(data, options, pool, config=keywords.get("config"))
+        return run(data, options, pool, config=keywords.get("config"), records=Records.of(junit, export_r))
 
 
 def run(
@@ -39,26 +51,47 @@ def run(
     pool: RPool | None,
     *,
     config: Path | None = None,
+    records: Records | None = None,
     complete: bool = True,
     progress: Callable[[str], object] = lambda _: None,
     while_r_works: Callable[[Evaluation], object] = lambda _: None,
 ) -> Evaluation:
     """`complete=False` leaves out what only a report or its JSON would show."""
     chosen_measures(options)  # a misspelt name fails before a long read
-    progress("Reading")
-    reading = read_predictions(data, options, fingerprint=complete)
-    check = pool and RCheck(pool, reading, options)
-    progress(f"Computing on {len(reading.predictions):,} rows")
-    result = compute(reading, options, with_series=complete or check is not None)
-    named = [Path(it) for it in (data, config) if isinstance(it, str | Path)]
-    evaluation = Evaluation(result, options, [path.resolve() for path in (*named, *input_files(options))])
-    if check:
-        check.ask(result, figures=complete)
-    while_r_works(evaluation)
-    if check:
-        progress("Waiting for R")
-        check.finish()
+    named = [Path(it).expanduser() for it in (data, config) if isinstance(it, str | Path)]
+    inputs = [path.resolve() for path in (*named, *input_files(options))]
+    records = records or Records()
+    records.refuse_clashes(inputs)
+    with _own_r(data, options) as own:
+        progress("Reading")
+        reading = read_predictions(data, options, fingerprint=complete)
+        check = pool and RCheck(pool, reading, options)
+        if own:
+            own.start(reading)
+        progress(f"Computing on {len(reading.predictions):,} rows")
+        result = compute(reading, options, with_series=complete or check is not None or records.export_r is not None)
+        evaluation = Evaluation(result, options, inputs)
+        if check:
+            check.ask(result, figures=complete)
+        while_r_works(evaluation)
+        if own:
+            progress("Comparing with your R")
+            own.compare(result)
+        if check:
+            progress("Waiting for R")
+            check.finish()
+        if own:
+            own.show(result.parity)
+    records.write(result, (reading, options))
     return evaluation
+
+
+def _own_r(data: Any, options: Options) -> "OwnR | nullcontext[None]":
+    if options.against is None and options.r_script is None:
+        return nullcontext()
+    from reportgen.against import OwnR
+
+    return OwnR(data, options)
 
 
 def _table_of_arrays(keywords: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

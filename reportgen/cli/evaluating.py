@@ -1,6 +1,7 @@
 """The commands that evaluate predictions."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,15 @@ OF_R = ("r", "r_rows", "r_timeout", "r_script")
 
 source_argument = click.argument("source", metavar="FILE", type=click.Path(allow_dash=True, readable=False))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+junit_option = click.option(
+    "--junit", metavar="OUT.xml", type=click.Path(path_type=Path), help="Write each check and requirement as JUnit XML."
+)
+export_option = click.option(
+    "--export-r",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Write the rows and a script from which Rscript alone computes the R column.",
+)
 
 
 @click.command(cls=TopicCommand)
@@ -36,8 +46,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
     type=click.Path(path_type=Path),
     help="A .pdf, .html, .md or .json to write. Repeatable. Default: <name>-report.pdf.",
 )
+@junit_option
+@export_option
 @declared_options()
-def report(source: str, outputs: tuple[Path, ...], **given: Any) -> int:
+def report(source: str, outputs: tuple[Path, ...], junit: Path | None, export_r: Path | None, **given: Any) -> int:
     """Write a report, from predictions or from a saved result.
 
     \b
@@ -49,12 +61,16 @@ def report(source: str, outputs: tuple[Path, ...], **given: Any) -> int:
     options, saved = parse_options(given, r=True), _is_saved_result(source)
     stem = "predictions" if source == "-" else Path(Path(source).name.removesuffix(".gz")).stem
     outputs = outputs or (Path(f"{stem}-report.pdf"),)
-    refuse_overwrite(outputs, [Path(source), *input_files(options)])
+    inputs = [Path(source), *input_files(options), *filter(None, [given["config"]])]
+    refuse_overwrite(outputs, inputs)
+    if saved and export_r:
+        raise InputError("--export-r needs the rows, which a saved result does not hold. Give the predictions.")
     with (
         start_r(options.r_timeout, drawing=True) if options.r and not saved else nullcontext() as pool,
         progress_line() as progress,
     ):
         from reportgen.api import load
+        from reportgen.api.records import Records
         from reportgen.api.running import run
         from reportgen.report.formats import format_of
         from reportgen.report.look import Look
@@ -62,6 +78,8 @@ def report(source: str, outputs: tuple[Path, ...], **given: Any) -> int:
 
         formats = {format_of(path) for path in outputs}
         Look.of(options, {})  # a missing logo fails before the work, not after
+        records = Records.of(junit, export_r)
+        records.refuse_clashes(inputs, outputs)
 
         def prepare(evaluation: "Evaluation") -> None:
             if formats != {"json"}:
@@ -72,8 +90,11 @@ def report(source: str, outputs: tuple[Path, ...], **given: Any) -> int:
 
         if saved:
             evaluation = load(source, **given | {"r": None})
+            records.write(evaluation.result)
         else:
-            evaluation = run(source, options, pool, config=given["config"], progress=progress, while_r_works=prepare)
+            evaluation = run(
+                source, options, pool, config=given["config"], records=records, progress=progress, while_r_works=prepare
+            )
         progress("Writing")
         evaluation.save(*outputs)
     _tell(evaluation, options, verdict=True)
@@ -84,8 +105,9 @@ def report(source: str, outputs: tuple[Path, ...], **given: Any) -> int:
 @click.command(cls=TopicCommand)
 @source_argument
 @json_option
+@junit_option
 @declared_options(without=(*LOOK_OF_PAGES, *OF_R, "against"))
-def metrics(source: str, as_json: bool, **given: Any) -> int:
+def metrics(source: str, as_json: bool, junit: Path | None, **given: Any) -> int:
     """Print Python's values. Never starts R.
 
     \b
@@ -93,12 +115,21 @@ def metrics(source: str, as_json: bool, **given: Any) -> int:
       reportgen metrics predictions.csv
       reportgen metrics predictions.parquet --require 'roc_auc.low>=0.75' --json
     """
+    from reportgen.api.records import Records
     from reportgen.api.running import run
     from reportgen.cli.tables import values_table
 
-    options = parse_options(given | {"r": False})
+    options = replace(parse_options(given), r=False, against=None)  # a config may be shared with `check`
     with progress_line() as progress:
-        evaluation = run(source, options, None, complete=as_json, progress=progress)
+        evaluation = run(
+            source,
+            options,
+            None,
+            config=given["config"],
+            records=Records.of(junit),
+            complete=as_json,
+            progress=progress,
+        )
     click.echo(evaluation.to_json() if as_json else values_table(evaluation.result, evaluation.look().texts), nl=False)
     _tell(evaluation, options, verdict=False)
     return int(evaluation.failed)
@@ -107,8 +138,10 @@ def metrics(source: str, as_json: bool, **given: Any) -> int:
 @click.command(cls=TopicCommand)
 @source_argument
 @json_option
+@junit_option
+@export_option
 @declared_options(without=LOOK_OF_PAGES)
-def check(source: str, as_json: bool, **given: Any) -> int:
+def check(source: str, as_json: bool, junit: Path | None, export_r: Path | None, **given: Any) -> int:
     """Print Python's values beside R's. Exits 1 on a difference, and 3 if R could not check them all.
 
     \b
@@ -118,15 +151,21 @@ def check(source: str, as_json: bool, **given: Any) -> int:
     """
     options = parse_options(given, r=True)
     with start_r(options.r_timeout) if options.r else nullcontext() as pool, progress_line() as progress:
+        from reportgen.api.records import Records
         from reportgen.api.running import run
-        from reportgen.cli.tables import parity_table
+        from reportgen.cli.tables import check_tables
 
-        evaluation = run(source, options, pool, complete=as_json, progress=progress)
-    click.echo(evaluation.to_json() if as_json else parity_table(evaluation.result, evaluation.look().texts), nl=False)
+        records = Records.of(junit, export_r)
+        evaluation = run(
+            source, options, pool, config=given["config"], records=records, complete=as_json, progress=progress
+        )
+    click.echo(evaluation.to_json() if as_json else check_tables(evaluation.result, evaluation.look().texts), nl=False)
     _tell(evaluation, options, verdict=True)
     if evaluation.failed:
         return 1
-    return UNREACHABLE if evaluation.result.parity.status == "not_checked" and options.against is None else 0
+    parity = evaluation.result.parity
+    without_r = parity.why is not None and parity.why.key in ("parity.missing", "parity.not_asked")
+    return UNREACHABLE if parity.status == "not_checked" and not (without_r and options.against is not None) else 0
 
 
 @click.command()
@@ -156,5 +195,7 @@ def _tell(evaluation: "Evaluation", options: Options, *, verdict: bool) -> None:
     result, texts = evaluation.result, evaluation.look().texts
     for line in understood(result, texts):
         note(line)
+    for warning in result.parity.script_warnings:
+        note(f"Warning from R: {warning}", "warning")
     for notice in notices(result, texts)[0 if verdict else 1 :]:
         note(f"{notice.title} {notice.text}".strip(), notice.tone)

@@ -1,13 +1,14 @@
 """A result as tables of text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from reportgen.cli.terminal import aligned
 from reportgen.report.wording import Wording
-from reportgen.result import Result, Row
+from reportgen.result import Comparison, Result
 from reportgen.texts import Texts
 
-Column = tuple[str, Callable[[Row], str], bool]  # its title, its cell, and whether it holds numbers
+Column = tuple[str, Callable[[Any], str], bool]  # its title, its cell, and whether it holds numbers
 
 
 def values_table(result: Result, texts: Texts) -> str:
@@ -19,6 +20,36 @@ def values_table(result: Result, texts: Texts) -> str:
         (words.interval_title, lambda row: words.interval(row, digits=4), True),
         (texts("column.method"), lambda row: row.method or "", False),
         (texts("column.note"), words.remark, False),
+    )
+
+
+def check_tables(result: Result, texts: Texts) -> str:
+    """The team's own values come last, where the terminal leaves them in view."""
+    if not result.against:
+        return parity_table(result, texts)
+    live = parity_table(result, texts) + "\n" if Wording(result, texts).has_r else ""
+    return live + against_table(result, texts)
+
+
+def against_table(result: Result, texts: Texts) -> str:
+    words = Wording(result, texts)
+
+    def ours(it: Comparison) -> str:
+        return "" if it.ours is None and it.verdict == "unknown" else words.precise(it.ours)
+
+    return _filled(
+        result.against,
+        (texts("column.group"), lambda it: it.group or "", False),
+        (texts("column.name"), lambda it: it.name, False),
+        (texts("column.model"), lambda it: (it.model or "") if len(result.models) > 1 else "", False),
+        (
+            texts("column.theirs"),
+            lambda it: words.precise(None) if it.theirs is None else texts.brief(it.theirs, 9),
+            True,
+        ),
+        ("Python", ours, True),
+        (texts("column.verdict"), lambda it: texts(f"verdict.{it.verdict}"), False),
+        (texts("column.explanation"), lambda it: " ".join(map(texts.say, it.why)), False),
     )
 
 
@@ -53,15 +84,17 @@ def parity_table(result: Result, texts: Texts) -> str:
 
 
 def _table(result: Result, words: Wording, *columns: Column) -> str:
-    """Columns that would be empty, or the same in every row, are left out."""
-    texts, rows = words.texts, result.measures
+    texts = words.texts
     which: list[Column] = [
         (texts("column.group"), lambda row: row.group or "", False),
         (texts("column.measure"), lambda row: row.id if row.at is None else f"{row.id}[{words.at(row)}]", False),
         (texts("column.model"), lambda row: words.model(row) if len(result.models) > 1 else "", False),
     ]
-    filled = [
-        (title, cells, numeric) for title, cell, numeric in (*which, *columns) if any(cells := [*map(cell, rows)])
-    ]
+    return _filled(result.measures, *which, *columns)
+
+
+def _filled(rows: Sequence[Any], *columns: Column) -> str:
+    """Columns that would be empty are left out."""
+    filled = [(title, cells, numeric) for title, cell, numeric in columns if any(cells := [*map(cell, rows)])]
     lines = zip(*([title, *cells] for title, cells, _ in filled), strict=True)
     return aligned(list(lines), {position for position, (_, _, numeric) in enumerate(filled) if numeric})
