@@ -118,8 +118,8 @@ def eventually(condition):
     return condition()
 
 
-@pytest.mark.parametrize(("ending", "status"), [("time-out", 3), ("Ctrl-C", 130)])
-def test_a_hanging_script_leaves_nothing_behind(six_file, tmp_path, ending, status):
+@pytest.mark.parametrize(("ending", "statuses"), [("time-out", [3]), ("Ctrl-C", [130, -signal.SIGINT])])
+def test_a_hanging_script_leaves_nothing_behind(six_file, tmp_path, ending, statuses):
     (temporary := tmp_path / "temporary").mkdir()
     (tmp_path / "hang.R").write_text(
         "system('sleep 600 & echo $! > child'); file.create(tempfile(), 'started'); repeat {}"
@@ -146,7 +146,8 @@ def test_a_hanging_script_leaves_nothing_behind(six_file, tmp_path, ending, stat
             _, errors = process.communicate(timeout=60)
         finally:
             process.kill()
-    assert process.returncode == status
+    # After a Ctrl-C inside exec(), as during imports, `python -m` ends by the signal. A shell shows 130 for both.
+    assert process.returncode in statuses
     assert "Traceback" not in errors
     assert ending == "Ctrl-C" or "hang.R" in errors
     assert not any(it.is_running() for it in children)
