@@ -2,9 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test demo lint wheel-check r
+.PHONY: test demo lint wheel-check r gitea
 
-test: .venv/installed-dev r
+test: .venv/installed-dev r gitea
 	$(BIN)/pytest -n 2
 
 demo: r
@@ -21,6 +21,9 @@ wheel-check: .venv/installed-dev
 
 r: .venv/installed
 	$(BIN)/reportgen setup-r
+
+gitea: .venv/installed
+	$(BIN)/python tests/publish/install_gitea.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

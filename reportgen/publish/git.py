@@ -39,10 +39,13 @@ class GitWiki(Wiki):
         shutil.rmtree(self._folder)
         self._folder.mkdir(0o700)
         self._git = git = Git(self._remote.url, self._folder)
-        git("clone", "--quiet", "--bare", "--no-local", "--depth=1", "--", self._remote.url, ".")
-        self._branch = git("symbolic-ref", "HEAD").strip()
-        self._head = git("rev-parse", "--quiet", "--verify", "HEAD", check=False).strip()
-        entries = git("ls-tree", "-rz", "HEAD").split("\0")[:-1] if self._head else []
+        git("clone", "--quiet", "--bare", "--no-local", "--depth=1", "--no-single-branch", "--", self._remote.url, ".")
+        branches = git("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads").splitlines()
+        heads = dict(line.split(" ") for line in branches)
+        # A repository's HEAD may name a branch that nobody ever pushed.
+        self._branch = next(iter(heads)) if len(heads) == 1 else git("symbolic-ref", "HEAD").strip()
+        self._head = heads.get(self._branch, "")
+        entries = git("ls-tree", "-rz", self._head).split("\0")[:-1] if self._head else []
         blobs = {path: about.split()[2] for about, _, path in (entry.partition("\t") for entry in entries)}
         if self._host.folder in blobs:
             raise InputError(f"The wiki has a file {self._host.folder!r} where the figures' folder goes. Rename it.")
@@ -72,7 +75,7 @@ class GitWiki(Wiki):
         self._store(self._page, marked_text(text, self._title, source).encode())
 
     def remove(self, name: str) -> bool:
-        if self._git("grep", "-lF", "-e", name, "HEAD", "--", "*.md", f":!{self._page}", check=False):
+        if self._git("grep", "-lF", "-e", name, self._head, "--", "*.md", f":!{self._page}", check=False):
             return False
         self._changes[self._path_of(name)] = None
         del self._marks[name]

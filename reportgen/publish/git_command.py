@@ -17,12 +17,12 @@ PASSING = re.compile(
     r"HTTP (429|5\d\d)|Failed to connect|Connection re|Empty reply|too slow|timed out"
 )
 REMEDIES = {
+    "checked out branch": "Give a bare repository.",
     "certificate": "If your company signed it, set SSL_CERT_FILE to a PEM file with the company's CA.",
     r"(error:|HTTP) 30\d": "It redirects, and the credentials will not follow. Give the new address as --url.",
     r"\b413\b|too large|exceeds": "A file is too large. Ask for a higher limit, or use a smaller --logo.",
     r"\b403\b|permission|denied|declined|not allowed": "The account and its token need the right to push to the wiki.",
     r"\b401\b|authentication|could not read (User|Pass)": f"Set {USER} and {TOKEN}, or give git valid credentials.",
-    "checked out": "Give a bare repository.",
     "not found|not exported|not appear|does not exist|repository exists|error: 500": (
         "Check --url. On most hosts a wiki exists only once its first page has been made on the site."
     ),
@@ -31,7 +31,7 @@ REMEDIES = {
 
 class Git:
     def __init__(self, url: str, folder: Path) -> None:
-        self._folder, self._credentials = folder, Credentials.from_environment()
+        self._url, self._folder, self._credentials = url, folder, Credentials.from_environment()
         self._environment = {name: it for name, it in os.environ.items() if not UNWANTED.fullmatch(name)}
         self._environment |= {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", "GIT_ALLOW_PROTOCOL": "file:ssh:https"}
         if url.startswith("http"):
@@ -53,8 +53,9 @@ class Git:
             raise UnreachableError(f"git {arguments[0]} took over {TIME_LIMIT} seconds. Try again later.") from None
         if done.returncode and check:
             said = re.sub(r"(?m)^hint:.*", "", done.stderr.decode(errors="replace"))
-            remedy = next((it for sign, it in REMEDIES.items() if re.search(sign, said, re.IGNORECASE)), None)
-            failure = UnsettledError if PASSING.search(said) else UnreachableError
+            cause = said.replace(self._url, "")
+            remedy = next((it for sign, it in REMEDIES.items() if re.search(sign, cause, re.IGNORECASE)), None)
+            failure = UnsettledError if PASSING.search(cause) else UnreachableError
             raise failure(
                 f"git {arguments[0]} fails: {self._credentials.quote(said)}. {remedy or 'Check --url, or try later.'}"
             )
