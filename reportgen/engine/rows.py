@@ -77,9 +77,8 @@ def _set_value(row: Row, measure: Measure, estimate: Estimate, evidence: Evidenc
 
 def _set_interval(row: Row, interval: Interval, floor: float, ceiling: float) -> None:
     assert row.value is not None
-    low, high = finite(interval.low), finite(interval.high)
-    row.low = None if low is None else min(max(low, floor), row.value)
-    row.high = None if high is None else max(min(high, ceiling), row.value)
+    row.low = finite(min(max(interval.low, floor), row.value))  # NaN comes first, and so passes through
+    row.high = finite(max(min(interval.high, ceiling), row.value))
     row.method = interval.method
 
 
