@@ -159,9 +159,9 @@ JOBS = {
 
 
 def best_time(work, seconds=1.5):
-    """The best of as many runs as fit, and of two at least, so that the first can warm up."""
+    """The best of as many runs as fit, and of two unless one is long, so that the first can warm up."""
     times = []
-    while len(times) < 2 or sum(times) < seconds:
+    while sum(times) < seconds or (len(times) < 2 and sum(times) < 10):
         start = time.perf_counter()
         found = work()
         times.append(time.perf_counter() - start)

@@ -78,7 +78,11 @@ def whole_processes(peers_python, wanted, folder):
 
 
 def main(peers_python, wanted=""):
-    compileall.compile_dir(Path(reportgen.__file__).parent, quiet=1)  # pip compiles the peers' bytecode
+    for folder in (
+        Path(reportgen.__file__).parent,
+        Path(pa.__file__).parent.parent,
+    ):  # pip compiles the peers' bytecode
+        compileall.compile_dir(folder, quiet=2)
     print(f"Seed {SEED}.\n\n| job | data | reportgen (s) | peer | its time (s) | ratio | values |\n" + "|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:
         return any([*library_jobs(peers_python, wanted), *whole_processes(peers_python, wanted, Path(folder))])

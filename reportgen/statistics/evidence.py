@@ -74,7 +74,7 @@ class Evidence:
         if self.threshold is not None:
             alerted = np.less_equal if self.options.lower_is_positive else np.greater_equal
             return alerted(self.scores(POSITIVE), self.threshold).view(np.int8)
-        return self._top[0] if self.model.label is None else self.model.label
+        return self._top_class if self.model.label is None else self.model.label
 
     @cached_property
     def confusion(self) -> Confusion:
@@ -110,16 +110,19 @@ class Evidence:
         return Ranking.of(self.scores(k), self.truth == k, mass, self.sign)
 
     @cached_property
-    def _top(self) -> tuple[Codes, Floats]:
-        """The class of the best score, the first on a tie, and that score."""
-        columns = self.model.class_scores
+    def _top_class(self) -> Codes:
+        """The class of the best score, the first on a tie. `argmax` across columns is several times slower."""
+        beats, better = (np.less, np.minimum) if self.options.lower_is_positive else (np.greater, np.maximum)
+        first, *others = self.model.class_scores
 
         def best_class(part: slice) -> Codes:
-            table = np.stack([column[part] for column in columns], axis=1)
-            return (table.argmin(axis=1) if self.options.lower_is_positive else table.argmax(axis=1)).astype(np.int16)
+            best, classes = first[part].copy(), np.zeros(part.stop - part.start, np.int16)
+            for k, column in enumerate(others, 1):
+                np.maximum(classes, beats(column[part], best) * np.int16(k), out=classes)
+                better(best, column[part], out=best)
+            return classes
 
-        classes = by_chunk(best_class, len(self.truth))
-        return classes, _score_of(classes, columns)
+        return by_chunk(best_class, len(self.truth))
 
     # Probabilities
 
@@ -131,7 +134,9 @@ class Evidence:
     def bins(self) -> Bins:
         if self.is_binary:
             return Bins.of(self.scores(POSITIVE), self.truth, self.options.bins, self.weighting)
-        label, probability = self._top if self.model.confidence is None else (self.predicted, self.model.confidence)
+        label, probability = self.predicted, self.model.confidence
+        if probability is None:
+            label, probability = self._top_class, _score_of(self._top_class, self.model.class_scores)
         return Bins.of(probability, label == self.truth, self.options.bins, self.weighting)
 
     @cached_property

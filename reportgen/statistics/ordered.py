@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.predictions import Floats
-from reportgen.statistics.arrays import TIE, Number
+from reportgen.statistics.arrays import TIE, Number, chunks
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,10 @@ class Ordered:
         if mass is None:
             scratch.sort()
             return Ordered(scratch, None)
-        order = scratch.argsort()
+        order, values = sorted_with_order(scratch)
         cumulative = np.zeros(len(order) + 1)
-        np.cumsum(mass[order], out=cumulative[1:])
-        return Ordered(scratch[order], cumulative)
+        mass.take(order, out=cumulative[1:], mode="clip")
+        return Ordered(values, cumulative.cumsum(out=cumulative))
 
     @property
     def total(self) -> np.float64:
@@ -44,3 +45,23 @@ class Ordered:
         else:
             lower, upper = self.cumulative.searchsorted(least), self.cumulative.searchsorted(most, "right")
         return self.values.take(lower - 1, mode="clip"), self.values.take(upper - 1, mode="clip")
+
+
+def sorted_with_order(values: Floats) -> tuple[NDArray[np.int64], Floats]:
+    """`argsort` and its values, at the price of a plain sort: each position rides in the lowest bits of its value."""
+    low_bits = (1 << len(values).bit_length()) - 1
+    keys = np.empty(len(values), np.int64)
+    for part in chunks(len(values)):
+        bits = values[part].view(np.int64)
+        keys[part] = (bits ^ (bits >> 63 & np.iinfo(np.int64).max)) & ~low_bits | np.arange(part.start, part.stop)
+    keys.sort()
+    order = keys & low_bits
+    ordered = values.take(order)
+    if len(astray := np.flatnonzero(ordered[1:] < ordered[:-1])):  # values that differ only in those bits
+        prefixes = np.unique(keys[astray] & ~low_bits)
+        starts, stops = keys.searchsorted(prefixes), keys.searchsorted(prefixes | low_bits, "right")
+        sizes = stops - starts
+        places = np.repeat(stops - sizes.cumsum(), sizes) + np.arange(sizes.sum())
+        mended = places[ordered[places].argsort()]
+        order[places], ordered[places] = order[mended], ordered[mended]
+    return order, ordered

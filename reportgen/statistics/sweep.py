@@ -85,10 +85,10 @@ class Ranking:
 
     @staticmethod
     def of(scores: Floats, is_positive: NDArray[np.bool_], mass: Floats | None, sign: float) -> "Ranking":
-        def ordered(rows: NDArray[np.bool_]) -> Ordered:
-            return Ordered.of(_pick(scores, rows, sign), None if mass is None else _pick(mass, rows))
+        def ordered(positive: bool) -> Ordered:
+            return Ordered.of(*_pick(scores, sign, mass, is_positive, positive))
 
-        positives, negatives = side_by_side(ordered, [is_positive, ~is_positive], len(scores))
+        positives, negatives = side_by_side(ordered, [True, False], len(scores))
         return Ranking(positives, negatives, sign)
 
     def alerts_at(self, thresholds: Floats) -> tuple[Floats, Floats]:
@@ -134,14 +134,21 @@ class Ranking:
         return Sweep(keys, tp, fp, fp_before, self.positives.total, self.negatives.total)
 
 
-def _pick(column: Floats, rows: NDArray[np.bool_], factor: float = 1.0) -> Floats:
-    """`factor * column[rows]`. A random mask defeats branch prediction; `compress` does not branch on it."""
-    picked, filled = np.empty(np.count_nonzero(rows)), 0
-    for part in chunks(len(column), 1 << 17):
-        values = column[part].compress(rows[part])
-        np.multiply(values, factor, out=picked[filled : filled + len(values)])
-        filled += len(values)
-    return picked
+def _pick(
+    scores: Floats, sign: float, mass: Floats | None, is_positive: NDArray[np.bool_], positive: bool
+) -> tuple[Floats, Floats | None]:
+    """One class's scores times `sign`, and its masses. A random mask defeats branch prediction; positions do not."""
+    size = int(np.count_nonzero(is_positive))
+    size = size if positive else len(scores) - size
+    keys, masses, filled = np.empty(size), np.empty(0 if mass is None else size), 0
+    for part in chunks(len(scores), 1 << 17):
+        (rows,) = (is_positive[part] == positive).nonzero()
+        place = slice(filled, filled := filled + len(rows))
+        scores[part].take(rows, out=keys[place], mode="clip")
+        keys[place] *= sign
+        if mass is not None:
+            mass[part].take(rows, out=masses[place], mode="clip")
+    return keys, None if mass is None else masses
 
 
 def _count_below_and_up_to(values: Floats, limits: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
