@@ -2,10 +2,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test demo lint wheel-check r gitea
+.PHONY: test test-spark differential bench bench-scale bench-coverage demo lint wheel-check r gitea
 
 test: .venv/installed-dev r gitea
 	$(BIN)/pytest -n 2
+
+test-spark: .venv/installed-dev r
+	$(BIN)/pip install --quiet --editable '.[spark]'
+	$(BIN)/pytest tests/spark/test_spark.py
+
+differential: .venv/installed-dev r
+	DIFFERENTIAL_INPUTS=2000 $(BIN)/pytest -n 2 tests/parity/test_differential.py
+
+bench: .venv/installed-dev .venv-peers/installed r
+	$(BIN)/python benchmarks/speed.py .venv-peers/bin/python
+
+bench-scale: .venv/installed-dev r
+	$(BIN)/python benchmarks/scale.py
+
+bench-coverage: .venv/installed-dev
+	$(BIN)/python benchmarks/interval_coverage.py
 
 demo: r
 	$(BIN)/reportgen report examples/binary.csv -o build/demo.pdf -o build/demo.html
@@ -30,8 +46,14 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q reportgen
 	touch $@
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv-peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --requirement $<
 	touch $@

@@ -88,6 +88,11 @@ measure_roc_auc <- function(view, at) {
 
 measure_gini <- function(view, at) 2 * measure_roc_auc(view, at) - 1
 
+measure_roc_auc_rounding_bound <- function(view, at) {
+  held <- score_sweep(ranking(view, at))
+  stats::weighted.mean(held$negatives / sum(held$negatives), held$positives) / 2
+}
+
 measure_average_precision <- function(view, at) {
   x <- ranking(view, at)
   if (!x$has_positives) return(NA_real_)

@@ -6,7 +6,17 @@ from reportgen.result import At, Decision, Result, Row, Series
 
 # In order of preference. A report leads with those that its result has.
 HEADLINES = {
-    "binary": ("roc_auc", "average_precision", "sensitivity", "precision", "accuracy", "brier", "specificity", "mcc"),
+    "binary": (
+        "roc_auc",
+        "roc_auc_rounding_bound",
+        "average_precision",
+        "sensitivity",
+        "precision",
+        "accuracy",
+        "brier",
+        "specificity",
+        "mcc",
+    ),
     "multiclass": ("accuracy", "balanced_accuracy", "f1_macro", "mcc", "roc_auc_hand_till", "log_loss"),
     "ordinal": ("kappa_quadratic", "accuracy", "balanced_accuracy", "f1_macro", "rps", "roc_auc_hand_till"),
     "regression": ("rmse", "mae", "r2", "bias", "interval_coverage", "interval_score", "pinball", "quantile_coverage"),

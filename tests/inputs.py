@@ -30,7 +30,7 @@ def random_case(seed, task=None):
     if rng.random() < 0.08:
         predictions = replace(predictions, cluster=_codes(rng, 6, rows))
     more = {"confidence": rng.choice([0.95, 0.8]), "auc_interval": rng.choice(["score", "score", "delong"])}
-    return predictions, options | more | {"replicates": 100}
+    return predictions, options | more | {"replicates": 100} | _maybe(rng, 0.2, round_scores=2)
 
 
 def _codes(rng, classes, rows):

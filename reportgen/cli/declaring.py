@@ -9,6 +9,7 @@ import click
 from reportgen.options import flag_of, values
 from reportgen.options.parsing import FIELDS, FILE_OPTIONS
 
+PYTHON_ONLY = ("round_scores",)
 NEGATED = {
     "intervals": "Give no confidence intervals.",
     "r": "Do not start R; the report then says that it is unchecked.",
@@ -37,7 +38,7 @@ def declared_options(*, only: Container[str] = FIELDS, without: Container[str] =
 
     def decorate(command: Any) -> Any:
         for name in reversed(FIELDS):
-            if name in only and name not in without:
+            if name in only and name not in without and name not in PYTHON_ONLY:
                 command = _option(name)(command)
         return click.option(
             "--config", type=click.Path(path_type=Path), metavar="FILE.toml", help="Options from a file."

@@ -63,6 +63,7 @@ def chosen_measures(options: Options) -> list[Measure]:
     _refuse_unknown(options.measures or (), "--measures")
     if not options.intervals and any(condition.part != "value" for condition in options.require):
         raise InputError("--require names a bound or a p-value, but intervals are off. Drop --no-intervals.")
+    required += [] if options.round_scores is None else ["roc_auc_rounding_bound"]  # it goes with every rounded AUC
     return [it for it in MEASURES.values() if options.measures is None or it.id in (*options.measures, *required)]
 
 

@@ -39,6 +39,12 @@ def gini(e: Evidence) -> Estimate:
     return replace(roc_auc(e).through(lambda auc: 2 * auc - 1), paired=paired)
 
 
+@measure("½ P(S₊ = S₋)", SCORES.with_option("round_scores"), (0.0, 0.5), at=EACH_CLASS, undefined=_why_no_auc)
+def roc_auc_rounding_bound(e: Evidence, k: int) -> Number:
+    # Rounding keeps the order, so only the pairs that it ties can have counted otherwise, by a half each.
+    return ratio(e.sweep(k).mean_over_positives(lambda steps: steps.fp - steps.fp_before), 2 * e.sweep(k).negatives)
+
+
 def _youden(steps: Steps) -> Floats:
     return steps.tp / steps.positives - steps.fp / steps.negatives  # 0/0 is NaN when a class is absent
 

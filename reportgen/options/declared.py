@@ -42,6 +42,7 @@ class Options:
     id: str | None = option(FILES, v.text, "COL", "The key that joins the two files.")
     encoding: str | None = option(FILES, v.text, "NAME", "The encoding of a text file, such as cp1250.")
     decimal: str | None = one_of(FILES, ("point", "comma"), "The decimal mark, where the file leaves it open.")
+    round_scores: int | None = option(FILES, v.whole(0, 15), "DECIMALS", "With Spark, round scores before counting.")
 
     task: str | None = one_of(MEANING, ("binary", "multiclass", "ordinal", "regression"), "The kind of prediction.")
     positive: str | None = option(MEANING, v.text, "LABEL", "The class that a binary score is for.")

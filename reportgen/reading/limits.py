@@ -8,6 +8,7 @@ CELL_LENGTH = 2**22  # bytes in a cell or a line of a text file
 SHEET_CELLS = 100_000_000  # in the rectangle that a sheet uses
 CASES = 2**53  # the sum of --count; beyond it, doubles skip whole numbers
 UNASKED_CLASSES = 20  # distinct whole numbers that are taken as classes without --task
+SPARK_ROWS = 20_000_000  # distinct rows that Spark hands over
 UNPACKED_BYTES = 8 * 2**30
 
 

@@ -24,6 +24,7 @@ from reportgen.reading.names import named_columns
 from reportgen.reading.rows import LeftOut, mass_columns, masses, unused_mass_notes, without_massless
 from reportgen.reading.search import find_layout
 from reportgen.reading.search.candidates import is_pattern, plain_columns
+from reportgen.reading.spark import is_spark, read_spark
 from reportgen.reading.table import Table
 from reportgen.reading.truth import find_truth, refuse_identifier
 from reportgen.reading.wording import listing, note, shown
@@ -31,7 +32,16 @@ from reportgen.texts import Message
 
 
 def read_predictions(source: Any, options: Options, *, fingerprint: bool = True) -> Reading:
-    """`source` is a path, "-" for standard input, a pandas, polars or Arrow table, or a mapping of names to arrays."""
+    """`source` is a path, "-" for standard input, a pandas, polars, Arrow or Spark table, or a mapping of arrays."""
+    if is_spark(source):
+        return read_spark(
+            source,
+            options,
+            lambda sample: _Reader(options, fingerprint).complete_rows(sample, LeftOut())[1],
+            lambda counted, counting: read_predictions(counted, counting, fingerprint=fingerprint),
+        )
+    if options.round_scores is not None:
+        raise InputError("round_scores lets Spark count fewer rows, and this is no Spark DataFrame. Remove it.")
     with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN
         return _Reader(options, fingerprint).read(source)
 

@@ -13,7 +13,7 @@ from reportgen.report.wording import Wording, shortened
 from reportgen.result import Group, Row
 
 MOST_CLASSES, MOST_GROUPS = 15, 25
-PER_CLASS = ("sensitivity", "precision", "specificity", "f1", "roc_auc", "average_precision")
+PER_CLASS = ("sensitivity", "precision", "specificity", "f1", "roc_auc", "roc_auc_rounding_bound", "average_precision")
 GOALS = ("budget", "min_recall", "min_precision", "min_specificity", "cost_fp", "cost_fn")
 
 

@@ -124,6 +124,9 @@ class RPool:
             if self._failure:
                 task.future.set_exception(self._failure)
             else:
+                if task.lane is not None and task.lane not in self._lanes:
+                    # In turn: left to whoever is free, the first worker to start would take every lane.
+                    self._lanes[task.lane] = list(self._workers)[len(self._lanes) % len(self._workers)]
                 self._waiting.append(task)
                 self._changed.notify_all()
         return task.future
@@ -158,7 +161,7 @@ class RPool:
         with self._changed:
             while not self._failure:
                 for task in self._waiting:
-                    if task.lane is None or self._lanes.setdefault(task.lane, worker) is worker:
+                    if task.lane is None or self._lanes[task.lane] is worker:
                         self._waiting.remove(task)
                         if task.future.set_running_or_notify_cancel():
                             return task

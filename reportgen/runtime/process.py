@@ -106,9 +106,12 @@ def _environment(r: RInstallation, folder: Path) -> dict[str, str]:
         "LANGUAGE": "en",
         "NO_COLOR": "1",
         "TMPDIR": str(folder),
-        # From its small default heap, R collects garbage again and again while it loads packages.
+        # From its small default heap, R collects garbage again and again while it loads packages and computes.
         "R_NSIZE": "3M",
-        "R_VSIZE": "128M",
+        "R_VSIZE": "512M",
+        # Freed vectors stay with the process, which spares a page fault for every page of the next one.
+        "MALLOC_MMAP_MAX_": "0",
+        "MALLOC_TRIM_THRESHOLD_": str(2**30),
         # The pool spreads work over processes, and one thread sums in one order on every machine.
         **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"),
     }

@@ -15,8 +15,8 @@ from reportgen.statistics.logistic import Recalibration, logit
 from reportgen.statistics.sweep import Sweep
 from reportgen.statistics.weighting import Weighting
 
-MOST_CELLS = 200
-CELLS_OVER_ALL_CLASSES = 2000
+MOST_CELLS = 128
+CELLS_OVER_ALL_CLASSES = 500
 LOGIT_CELLS = 24
 
 

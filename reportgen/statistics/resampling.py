@@ -59,10 +59,10 @@ def _draw_halves(cases: Floats, replicates: int, generator: np.random.Generator)
 
     Units share the tosses of a few hundred coins. Each backs heads or tails at random, which leaves them uncorrelated.
     """
-    heads = np.vstack([np.full(MOST_UNITS, 0.5), generator.integers(2, size=(replicates, MOST_UNITS), dtype=np.int8)])
-    column = np.arange(len(cases)) % MOST_UNITS + MOST_UNITS * generator.integers(2, size=len(cases))
-    swing = 1 / np.sqrt(cases)
-    return np.hstack([heads, 1 - heads]), column, 1 - swing, 2 * swing
+    tosses = 2.0 * generator.integers(2, size=(replicates + 1, MOST_UNITS), dtype=np.int8) - 1
+    tosses[0] = 0
+    side = 2 * generator.integers(2, size=len(cases)) - 1
+    return tosses, np.arange(len(cases)) % MOST_UNITS, np.ones(len(cases)), side / np.sqrt(cases)
 
 
 def _case_weights(rows: Predictions) -> Floats:

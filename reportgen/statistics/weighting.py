@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.predictions import Floats, Predictions, Selection
-from reportgen.statistics.arrays import CHUNK, Number, chunks
+from reportgen.statistics.arrays import CHUNK, TIE, Number, chunks
 
 PerRow = Callable[..., Any]  # takes the same rows of each column, and gives one number for each row
 
@@ -102,7 +102,11 @@ class Resampling(Weighting):
     def _unscaled_tally(self, cells: NDArray[Any], size: int, values: Number) -> Floats:
         units = self.draws.shape[1]
         by_unit = np.bincount(self.unit * size + cells, self.varying * values, units * size).reshape(units, size)
-        return self.draws @ by_unit + np.bincount(cells, self.fixed * values, size)
+        fixed = np.bincount(cells, self.fixed * values, size)
+        table = self.draws @ by_unit
+        table += fixed
+        table *= abs(table) > TIE * abs(fixed)  # a cell whose rows all drop out must be exactly 0
+        return table
 
     def observed(self, number: Number) -> Number:
         return number[0]

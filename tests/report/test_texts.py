@@ -1,0 +1,49 @@
+from string import Formatter
+
+import pytest
+
+from reportgen.curves import CURVES
+from reportgen.measures import MEASURES
+from reportgen.texts import Texts, catalogue
+
+
+def fields(text):
+    return {name for _, name, _, _ in Formatter().parse(text) if name}
+
+
+def test_both_languages_are_complete():
+    english, spanish = catalogue("en"), catalogue("es")
+    assert {key: fields(text) for key, text in spanish.items()} == {key: fields(text) for key, text in english.items()}
+    assert [
+        key for key, text in english.items() if spanish[key] == text and len(text.split()) > 3 and "{" not in text
+    ] == []
+
+
+def test_every_measure_and_curve_has_its_words():
+    wanted = {f"measure.{id}.{part}" for id in MEASURES for part in ("name", "meaning")}
+    wanted |= {f"series.{it.id}" for it in CURVES.values() if it.checked}
+    assert {key for key in catalogue("en") if key.startswith(("measure.", "series."))} == wanted
+
+
+@pytest.mark.parametrize(
+    ("value", "english", "spanish"),
+    [
+        (0.93120294, "0.931", "0,931"),
+        (0.00042, "0.00042", "0,00042"),
+        (3.2e-9, "3.20e-09", "3,20e-09"),
+        (0.99996, "0.99996", "0,99996"),
+        (-12.3456, "-12.35", "-12,35"),
+        (1234567.8, "1,234,568", "1.234.568"),
+        (-0.0, "0.000", "0,000"),
+    ],
+)
+def test_numbers(value, english, spanish):
+    assert (Texts("en").number(value), Texts("es").number(value)) == (english, spanish)
+
+
+def test_a_share_is_never_rounded_to_none_or_all():
+    assert [Texts().percent(it) for it in (0.00002, 0.5, 0.99999, 1)] == ["0.002%", "50%", "99.99%", "100%"]
+
+
+def test_a_field_is_not_a_format():
+    assert "{label.__class__}" in Texts()("undefined.never_observed", label="{label.__class__}")

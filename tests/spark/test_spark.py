@@ -1,0 +1,94 @@
+"""Real Spark in local mode. Run with `make test-spark`."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from inputs import by_key
+from pyspark.ml.linalg import Vectors
+from pyspark.sql import SparkSession, functions
+from pytest import approx
+from scipy.special import expit, softmax
+
+from reportgen import InputError, evaluate
+from reportgen.reading import limits
+
+
+@pytest.fixture(scope="module")
+def spark():
+    settings = {"spark.ui.enabled": "false", "spark.sql.shuffle.partitions": 2}
+    settings |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+    with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
+        yield session
+
+
+@pytest.fixture(scope="module")
+def table():
+    rng = np.random.default_rng(1)
+    truth = np.sort(rng.random(6000) < 0.3).astype(int)  # sorted, so the first rows show one class
+    columns = {"site": rng.choice(["n", "s"], 6000), "w": rng.choice([0.5, 2.0], 6000), "n": rng.integers(1, 4, 6000)}
+    return pd.DataFrame(
+        {"y_true": truth, "y_score": expit(rng.normal(size=6000) + truth - 1), "key": range(6000)} | columns
+    )
+
+
+def assert_same(counted, direct):
+    ours, theirs = (
+        {key: np.array([row.value, row.low, row.high], float) for key, row in by_key(it.result).items()}
+        for it in (counted, direct)
+    )
+    assert ours.keys() == theirs.keys()
+    assert all(ours[key] == approx(theirs[key], rel=1e-6, nan_ok=True) for key in ours)
+
+
+@pytest.mark.parametrize("options", [{}, {"by": "site", "weight": "w", "budget": "10%"}, {"count": "n"}])
+def test_counting_in_spark_changes_no_value_or_interval(spark, table, options):
+    coarse = table.round({"y_score": 2})
+    counted = evaluate(spark.createDataFrame(coarse), **options)
+    assert_same(counted, evaluate(coarse, **options))
+    assert counted.result.rows < 800
+
+
+def test_scores_are_rounded_only_when_asked_and_the_bound_holds(spark, table):
+    frame, exact = spark.createDataFrame(table), evaluate(table)["roc_auc"]
+    assert evaluate(frame, measures=["roc_auc"])["roc_auc"] == approx(exact, abs=1e-12)
+    rounded = evaluate(frame, round_scores=1, r=True)
+    assert 0 < abs(rounded["roc_auc"] - exact) <= rounded["roc_auc_rounding_bound"] < 0.1
+    assert rounded.result.rows <= 22
+    assert rounded.result.parity.status == "agrees"
+    assert "most error from rounding" in rounded._repr_html_()
+
+
+def test_the_layout_of_spark_ml(spark):
+    rng = np.random.default_rng(2)
+    truth = rng.integers(3, size=300)
+    p = softmax((rng.normal(size=(300, 3)) + 2 * np.eye(3)[truth]).round(), axis=1)
+    rows = [
+        (float(y), Vectors.dense([1.0]), Vectors.dense(it), float(it.argmax())) for y, it in zip(truth, p, strict=True)
+    ]
+    counted = evaluate(spark.createDataFrame(rows, ["label", "features", "probability", "prediction"]))
+    direct = evaluate(truth=truth, score=p)
+    assert all(counted[id] == approx(direct[id]) for id in ("log_loss", "roc_auc_hand_till", "f1_macro"))
+
+
+def test_odd_names_and_missing_values(spark):
+    rows = [("yes", 0.9), ("no", 0.2), ("no", None), ("no", None), (None, 0.4), ("yes", 0.1)]
+    result = evaluate(spark.createDataFrame(rows, ["the.truth", "p`1"]), truth="the.truth", score="p`1").result
+    assert (result.cases, result.audit.notes[0].fields["lost"]) == (3, 3)
+
+
+def test_many_rows_never_leave_spark(spark):
+    frame = spark.range(30_000_000).select(
+        (functions.col("id") % 10 == 0).cast("int").alias("y_true"), (functions.col("id") % 20 / 20).alias("y_score")
+    )
+    result = evaluate(frame).result
+    assert (result.rows, result.cases) == (20, 30_000_000)
+
+
+def test_refusals(spark, table, monkeypatch):
+    with pytest.raises(InputError, match="regression"):
+        evaluate(spark.createDataFrame([(1.5, 1.2), (2.5, 2.9), (3.5, 3.1)], ["y_true", "y_pred"]))
+    with pytest.raises(InputError, match="no Spark DataFrame"):
+        evaluate(table, round_scores=2)
+    monkeypatch.setattr(limits, "SPARK_ROWS", 100)
+    with pytest.raises(InputError, match="round_scores"):
+        evaluate(spark.createDataFrame(table))
