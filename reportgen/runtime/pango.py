@@ -41,7 +41,7 @@ def _private_libraries() -> Path:
     private = find_private_r()
     if not private or not private.prefix:
         raise UnreachableError(
-            "A PDF needs the Pango library, which is not installed. Run `reportgen setup-r`, which brings it, "
+            "PDFs and page images need the Pango library, which is not installed. Run `reportgen setup-r`, "
             "or write an .html report instead."
         )
     folder = private.prefix / "lib"
@@ -49,7 +49,7 @@ def _private_libraries() -> Path:
         ctypes.CDLL(str(folder / _file_name(PANGO, "0")))
     except OSError as error:
         raise UnreachableError(
-            f"A PDF needs the Pango library, and the private one does not load: {error}. "
+            f"PDFs and page images need the Pango library, and the private one does not load: {error}. "
             "Install Pango with the system's package manager, or write an .html report instead."
         ) from error
     return folder

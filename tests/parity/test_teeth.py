@@ -13,9 +13,12 @@ from reportgen.cli import reportgen
 from reportgen.curves import CURVES
 from reportgen.measures import MEASURES, ranking
 from reportgen.parity.verdicts import agree, judge_value
+from reportgen.report.statements import notices
 from reportgen.resources import resource_folder
 from reportgen.result import Row
+from reportgen.runtime.pool import RPool
 from reportgen.statistics.estimate import Estimate
+from reportgen.texts import Texts
 
 
 @cache
@@ -54,7 +57,8 @@ def test_a_formula_that_is_off_by_three_tolerances_differs(live_r, monkeypatch, 
     broken.__name__, broken.__module__ = id, measure.compute.__module__
     monkeypatch.setitem(MEASURES, id, replace(measure, compute=broken))
     result = checked(live_r, *case, intervals=False, measures=[id])
-    assert {row.r.verdict for row in result.measures if row.value is not None and not row.versus} == {"differs"}
+    own = [row for row in result.measures if row.id == id and row.value is not None and not row.versus]
+    assert {row.r.verdict for row in own} == {"differs"}
     assert result.failed
 
 
@@ -111,3 +115,14 @@ def test_undefined_is_never_a_pass_for_a_number(ours, theirs, error, verdict):
 def test_the_tolerance():
     assert agree(0.5, 0.5 + 9e-10) and agree(1e6, 1e6 + 9e-4)
     assert not agree(0.5, 0.5 + 2e-9) and not agree(1e6, 1e6 + 2e-3)
+
+
+@pytest.mark.parametrize(
+    ("fault", "key"), [("tools::pskill(Sys.getpid(), 9L)", "parity.crashed"), ('stop("no")', "parity.error")]
+)
+def test_r_failing_part_way_is_no_pass(tmp_path, fault, key):
+    (tmp_path / "fault.R").write_text(f"measure_roc_auc <- function(view, at) {fault}")
+    with RPool(sources=[*sorted(resource_folder("r_reference").glob("*.R")), tmp_path / "fault.R"]) as pool:
+        result = checked(pool, *random_case(first_seeds()["measure", "gini"]))
+    assert (result.parity.status, result.parity.why.key) == ("not_checked", key)
+    assert notices(result, Texts())[0].title.startswith("Not checked against R")

@@ -1,7 +1,6 @@
 """The HTML and the PDF, read back."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +17,8 @@ HOSTILE = ["<b>x</b>", "{{ 7*7 }}", "$\\frac{1$", "</style><script>"]
 
 
 def pages_of(path):
-    text = subprocess.run(["pdftotext", "-layout", path, "-"], capture_output=True, text=True, check=True).stdout
-    return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+    with pypdfium2.PdfDocument(path) as pdf:
+        return [" ".join(page.get_textpage().get_text_range().split()) for page in pdf]
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +34,7 @@ def test_the_pdf_of_a_binary_problem(binary, tmp_path):
     assert f"ROC AUC {binary['roc_auc']:.3f} {binary['roc_auc']:.3f} ✓ agrees" in pages[0]
     assert "How often is the predicted class right" in pages[1]
     assert 7 <= len(pages) <= 10
-    assert pages[-1].replace(" ", "").endswith(f"{len(pages)}/{len(pages)}")
+    assert f"{len(pages)} / {len(pages)}" in pages[-1]
     assert binary.result.audit.sources[0].sha256 in pages[-1]
     assert all(it in " ".join(pages) for it in ("ROC curve · R, ggplot2", "PRROC::pr.curve", "Glossary"))
     with pypdfium2.PdfDocument(tmp_path / "a.pdf") as pdf:
