@@ -30,7 +30,13 @@ def listing() -> str:
 
 
 def reference_page() -> str:
-    lines = [INTRODUCTION, ENGLISH("glossary.symbols").replace("|", "\\|"), ""]
+    lines = [
+        INTRODUCTION,
+        f"For classes: {ENGLISH('glossary.classes')}",
+        "",
+        f"For values: {ENGLISH('glossary.values')}",
+        "",
+    ]
     for family, members in groupby(MEASURES.values(), lambda it: it.family):
         lines += [
             f"## {family.capitalize()}",

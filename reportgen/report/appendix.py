@@ -51,7 +51,7 @@ def glossary(words: Wording, gallery: Gallery) -> Iterator[Block]:
     yield table_of(
         [Column(texts(f"column.{name}")) for name in ("measure", "meaning", "formula", "method")], rows, dense=True
     )
-    yield Paragraph(texts("glossary.symbols"), "quiet")
+    yield Paragraph(texts("glossary.classes" if words.result.classes else "glossary.values"), "quiet")
 
 
 def audit(words: Wording, gallery: Gallery) -> Iterator[Block]:

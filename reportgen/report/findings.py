@@ -88,6 +88,10 @@ def comparison(facts: Facts) -> Iterator[Message]:
     for id, at in words.headlines:
         row, better = words.row(id, facts.model, at, paired=True), MEASURES[id].better
         if row and row.versus and row.low is not None and row.high is not None and better in ("higher", "lower"):
+            rivals = [words.row(id, model, at, paired=True) for model in words.result.models]
+            differences = [it.value for it in rivals if it and it.value is not None]
+            if row.value not in (min(differences), max(differences)):
+                return  # with many models, the two extremes leave room for other findings
             key = (
                 "undecided"
                 if row.low <= 0 <= row.high
@@ -129,7 +133,7 @@ def queue(facts: Facts) -> Iterator[Message]:
         if (threshold := facts.words.decision(facts.model).threshold) is None:
             yield finding("queue_of_labels", **counts)
         else:
-            yield finding("queue", threshold=facts.words.texts.exact(threshold), **counts)
+            yield finding("queue", threshold=facts.words.texts.brief(threshold), **counts)
 
 
 def missed_class(facts: Facts) -> Iterator[Message]:
@@ -221,6 +225,8 @@ def plain_facts(facts: Facts) -> Iterator[Message]:
         yield finding("accuracy", accuracy=facts.percent(accuracy), majority=facts.percent(majority))
     if (skill := facts.clearly_above("brier_skill", 0)) is not None:
         yield finding("skill", share=facts.percent(skill))
+    if r2 := facts.clearly_above("r2", 0):
+        yield finding("less_squared_error", share=facts.percent(r2))
     if facts.row("mae") and facts.row("mae_baseline"):
         yield finding("typical_error", mae=facts.shown("mae"), baseline=facts.shown("mae_baseline"))
     if facts.row("medae") and facts.row("max_error"):
@@ -238,5 +244,6 @@ def findings(words: Wording) -> list[tuple[str, Message]]:
     found: list[tuple[str, Message]] = []
     for rule in (*WARNINGS, plain_facts):
         by_model = [[(model, it) for it in rule(Facts(words, model))] for model in words.result.models]
-        found += [it for turn in zip_longest(*by_model) for it in turn if it]  # models take turns
+        in_turns = [it for turn in zip_longest(*by_model) for it in turn if it]
+        found += in_turns[: None if rule is plain_facts or len(by_model) == 1 else 2]  # leave room for other rules
     return found[:MOST_FINDINGS]

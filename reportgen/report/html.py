@@ -7,15 +7,26 @@ from markupsafe import Markup
 from reportgen.report.blocks import Document, Table
 from reportgen.report.look import Look, data_uri
 from reportgen.report.templating import fill
+from reportgen.texts import printable
 
 
 def render_html(document: Document, look: Look, *, framed: bool = False) -> str:
     filters = {
         "svg_uri": lambda svg: Markup(data_uri(svg.encode(), "image/svg+xml")),
         "stylesheet": lambda css: Markup(css.replace("</", "<\\/")),
+        "breakable": _breakable,
         "paddings": lambda table: _paddings(table, look.texts.decimal_mark),
     }
     return fill("report.html.j2", look, filters, autoescape=True, document=document, framed=framed)
+
+
+def _breakable(text: str, longest: int) -> Markup:
+    """A word longer than this would push its table off the page, so it may break: after a separator, or anywhere."""
+    pieces = [""]
+    for word in re.split("( )", printable(text)):
+        first, *rest = re.findall(r"[^_./=-]{1,12}[_./=-]?|.", word) if len(word) > longest else [word]
+        pieces[-1:] = [pieces[-1] + first, *rest]
+    return Markup("<wbr>").join(pieces)
 
 
 def _paddings(table: Table, mark: str) -> list[list[str]]:

@@ -7,7 +7,7 @@ from reportgen.measures import MEASURES
 from reportgen.report.blocks import Block, Cell, Heading, Paragraph
 from reportgen.report.gallery import Gallery
 from reportgen.report.series_tables import commonest_confusions, error_by_range, errors_by_distance, sweep_table
-from reportgen.report.statements import threshold_statement
+from reportgen.report.statements import rule_statement, threshold_statement
 from reportgen.report.tables import Key, grid, measure_tables, remarks
 from reportgen.report.wording import Wording, shortened
 from reportgen.result import Group, Row
@@ -38,7 +38,7 @@ def comparison(words: Wording, gallery: Gallery) -> Iterator[Block]:
         heads = [
             (Cell(words.name(*key), details=(words.texts(f"better.{MEASURES[key[0]].better}"),)), key) for key in keys
         ]
-        across = [(f"{shortened(model)} − {shortened(first)}", model) for model in others]
+        across = [(words.texts("column.minus_first", model=shortened(model)), model) for model in others]
         yield from grid(
             words,
             words.texts("column.measure"),
@@ -72,13 +72,24 @@ def _per_class(words: Wording, model: str) -> Iterator[Block]:
         values = {label: words.value(ids[0], model, label) for label in labels}
         labels = sorted(labels, key=lambda label: (values[label] is None, values[label]))[:MOST_CLASSES]
         caption = texts("table.worst_classes", shown=MOST_CLASSES, total=len(values), measure=words.name(ids[0]))
-    down, across = [(Cell(shortened(label)), label) for label in labels], [(words.name(id), id) for id in ids]
+    sizes = _class_sizes(words, model)
+    down = [(Cell(shortened(label), details=sizes.get(label, ())), label) for label in labels]
+    across = [(words.name(id), id) for id in ids]
     caption = words.about(model, caption)
     yield from grid(
         words, texts("column.class"), down, across, lambda label, id: words.row(id, model, label), caption=caption
     )
     rows = [row for label in labels for id in ids if (row := words.row(id, model, label))]
     yield from remarks(words, rows, lambda row: words.name(row.id))
+
+
+def _class_sizes(words: Wording, model: str) -> dict[str, tuple[str]]:
+    if not (table := words.series("confusion", model)):
+        return {}
+    sizes = dict.fromkeys(words.result.classes, 0.0)
+    for observed, cases in zip(table.places["observed"], table.values["cases"], strict=True):
+        sizes[words.result.classes[int(observed)]] += cases or 0
+    return {label: (words.texts("table.cases", cases=words.count(cases)),) for label, cases in sizes.items()}
 
 
 def ranking(words: Wording, gallery: Gallery) -> Iterator[Block]:
@@ -96,7 +107,9 @@ def decisions(words: Wording, gallery: Gallery) -> Iterator[Block]:
     texts, settings = words.texts, words.settings
     if goals := [_goal(words, name) for name in GOALS if name in settings]:
         yield Paragraph(texts("lead.goals", goals="; ".join(goals)))
-        yield from map(Paragraph, dict.fromkeys(threshold_statement(words, it) for it in words.result.models))
+        statements = [threshold_statement(words, model, with_rule=False) for model in words.result.models]
+        statements += [rule_statement(words, it) for it in words.result.decisions if it.source == "selected"]
+        yield Paragraph(" ".join(dict.fromkeys(statements)))
     yield from measure_tables(words, family_keys(words, "decisions"))
     for model in words.result.models:
         yield from sweep_table(words, model)

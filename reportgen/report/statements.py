@@ -4,7 +4,7 @@ from collections import Counter
 
 from reportgen.report.blocks import Notice
 from reportgen.report.wording import Wording, shortened
-from reportgen.result import Requirement, Result
+from reportgen.result import Decision, Requirement, Result
 from reportgen.texts import Texts
 
 MOST_NAMED = 6
@@ -34,11 +34,15 @@ def threshold_statement(words: Wording, model: str, *, with_rule: bool = True) -
     threshold = "" if decision.threshold is None else texts.exact(decision.threshold)
     sentence = texts(f"threshold.{decision.source}", side=side, threshold=threshold)
     if decision.source == "selected" and with_rule:
-        other = words.settings.get("select_on")
-        caveat = texts("threshold.other_rows", name=other) if other else texts("threshold.same_rows")
-        sentence = f"{sentence} {texts(f'rule.{decision.rule}')} {caveat}"
+        sentence = f"{sentence} {rule_statement(words, decision)}"
     alike = all((it.source, it.threshold) == (decision.source, decision.threshold) for it in words.result.decisions)
     return sentence if alike else f"{shortened(model)}: {sentence}"
+
+
+def rule_statement(words: Wording, decision: Decision) -> str:
+    texts, other = words.texts, words.settings.get("select_on")
+    caveat = texts("threshold.other_rows", name=other) if other else texts("threshold.same_rows")
+    return f"{texts(f'rule.{decision.rule}')} {caveat}"
 
 
 def notices(result: Result, texts: Texts) -> list[Notice]:

@@ -88,6 +88,8 @@ def grid(
     with_r: bool = True,
 ) -> Iterator[Table]:
     """Values in two directions, each with its interval and R's value: beside it where they fit, else below it."""
+    if not down or not across:
+        return
     tables = math.ceil(len(across) / MOST_COLUMNS)
     width = math.ceil(len(across) / tables)
     for start in range(0, len(across), width):

@@ -90,7 +90,7 @@ TRIGGERS = {
     "weak_group": with_a_broken_site,
     "weak_range": lambda: values(predict=lambda signal: np.minimum(signal, 0)),
     **dict.fromkeys(("ranks", "finds", "accuracy", "skill"), lambda: evaluate(**binary())),
-    **dict.fromkeys(("typical_error", "error_spread"), values),
+    **dict.fromkeys(("less_squared_error", "typical_error", "error_spread"), values),
 }
 
 

@@ -10,6 +10,7 @@ from inputs import random_case, result_of
 from PIL import Image
 
 from reportgen import Evaluation, InputError, evaluate, load
+from reportgen.lookup import HEADLINES
 from reportgen.report.blocks import Figure
 from reportgen.result import from_json, to_json
 
@@ -160,3 +161,19 @@ def test_a_damaged_or_newer_result_is_refused(binary):
         from_json(content[:-500], "a.json")
     with pytest.raises(InputError, match="Upgrade"):
         from_json(content.replace(b'"format_version":1', b'"format_version":2'), "a.json")
+
+
+@pytest.mark.parametrize(("models", "language"), [(2, "es"), (3, "en"), (6, "es")])
+def test_long_names_stay_inside_the_margins(tmp_path, models, language):
+    rng = np.random.default_rng(1)
+    truth, name = rng.random(400) < 0.4, "gradient_boosting_WITHTHEFEATURESOFLASTYEARANDMORE_{}_of_2026"
+    scores = {name.format(number): rng.random(400) for number in range(models)}
+    groups = {name.format("region"): [name.format(number % 2) for number in range(400)]}
+    evaluation = evaluate(
+        truth=truth, score=scores, by=groups, budget="9%", replicates=100, r=True, measures=HEADLINES["binary"]
+    )
+    evaluation.save(tmp_path / "a.pdf", lang=language, title=name * 2)
+    with pypdfium2.PdfDocument(tmp_path / "a.pdf") as pdf:
+        for number, page in enumerate(pdf):
+            text = page.get_textpage()
+            assert max(text.get_rect(it)[2] for it in range(text.count_rects())) < page.get_width() - 44, number
