@@ -12,6 +12,7 @@ Key = tuple[str, At]
 
 MARKS = {"agrees": "✓", "both_undefined": "✓", "differs": "✗", "not_checked": "?"}
 MOST_COLUMNS = 6
+WIDEST_LINE = 66  # characters of numbers that fit beside a name
 
 
 def table_of(
@@ -95,12 +96,13 @@ def grid(
     for start in range(0, len(across), width):
         part = across[start : start + width]
         parts = [[_parts(words, row_at(y, x), with_r) for _, x in part] for _, y in down]
-        if len(part) <= 2:
+        longest = max(sum(len(cell.text) for one in line for cell in one) for line in parts)
+        if len(part) <= 2 and longest <= WIDEST_LINE:
             titles = [it for title, _ in part for it in (title, words.interval_title, "DeLong", _r_title(words))]
             cells = [[cell for parts_of_one in line for cell in parts_of_one] for line in parts]
         else:
             titles = [title for title, _ in part]
-            cells = [[_stacked(words, *it, in_one_line=len(part) == 3) for it in line] for line in parts]
+            cells = [[_stacked(words, *it, in_one_line=len(part) <= 3) for it in line] for line in parts]
         columns = (Column(corner), *(Column(title, numeric=True) for title in titles))
         rows = [[head, *line] for (head, _), line in zip(down, cells, strict=True)]
         yield table_of(columns, rows, caption, dense=len(part) > 3)
