@@ -49,6 +49,17 @@ def ordinal(generator, rows, shares):
     return Predictions("ordinal", truth, tuple("wxyz"), models), {}
 
 
+def many_classes(generator, rows, count=100):
+    truth = generator.integers(count, size=rows)
+
+    def model(name, accuracy):
+        wrong = (truth + generator.integers(1, count, rows)) % count
+        return Model(name, label=np.where(generator.random(rows) < accuracy, truth, wrong).astype(np.int16))
+
+    models = (model("a", 0.7), model("b", 0.6))
+    return Predictions("multiclass", truth.astype(np.int16), tuple(map(str, range(count))), models), {}
+
+
 def regression(generator, rows, skewed=False):
     signal = 20 + 3 * generator.normal(size=rows)
     truth = signal + (2 * generator.gamma(2, 0.7, rows) - 2.5 if skewed else 2 * generator.normal(size=rows))
@@ -71,6 +82,7 @@ SCENARIOS = {
     "200 in 4 classes": (200, partial(ordinal, shares=[0.25] * 4)),
     "200, a class at 2%": (200, partial(ordinal, shares=[0.5, 0.3, 0.18, 0.02])),
     "5,000, a class at 2%": (5000, partial(ordinal, shares=[0.5, 0.3, 0.18, 0.02])),
+    "2,000 in 100 classes": (2000, many_classes),
     "200 values": (200, regression),
     "200 skewed values": (200, partial(regression, skewed=True)),
     "5,000 skewed values": (5000, partial(regression, skewed=True)),
@@ -85,21 +97,26 @@ def rows_of(name, seed, size, **more):
 
 
 def coverage(name, runs):
-    """By measure, method and whether it is a paired difference: hits and tries, over both models and all classes."""
+    """By method and measure: the share of intervals that held, over both models and all classes or levels."""
     threadpool_limits(1)
     size = SCENARIOS[name][0]
-    population = POPULATION * (10 if size > 100_000 else 1)
-    everyone, truths = rows_of(name, 0, population, intervals=False)
-    tally = defaultdict(lambda: defaultdict(lambda: np.zeros(2)))
+    everyone, truths = rows_of(name, 0, POPULATION * (10 if size > 100_000 else 1), intervals=False)
+    held = defaultdict(list)
     for seed in range(1, runs + 1):
         cases, rows = rows_of(name, seed, size)
         for key, row in rows.items():
-            # Totals grow with the rows.
-            power = 2 if row.id == "rroc_area" else row.id.startswith("rroc") or MEASURES[row.id].unit == "cases"
-            true = truths[key].value * (cases / everyone) ** power
-            if row.low is not None and row.high is not None:
-                tally[row.id, row.method, row.versus is not None][key] += (row.low <= true <= row.high, 1)
-    return {key: [hits / tries for hits, tries in found.values()] for key, found in tally.items()}
+            power = 2 if row.id == "rroc_area" else MEASURES[row.id].unit in ("cases", "sum")  # totals grow with rows
+            # Where the fault that is counted never happens, every interval holds.
+            if row.low is not None and row.high is not None and truths[key].value != 0:
+                true = truths[key].value * (cases / everyone) ** power
+                held[row.method + ", paired" * (row.versus is not None), row.id].append(row.low <= true <= row.high)
+    return {key: 100 * np.mean(outcomes) for key, outcomes in held.items()}
+
+
+def summary(found):
+    """The median over measures, and their range."""
+    low, middle, high = (f"{it:.0f}" for it in np.quantile(found, [0, 0.5, 1]))
+    return middle if low == high else f"{middle} ({low}–{high})"
 
 
 def main():
@@ -107,10 +124,16 @@ def main():
     names = sys.argv[2:] or list(SCENARIOS)
     with ProcessPoolExecutor() as pool:
         outcomes = dict(zip(names, pool.map(partial(coverage, runs=runs), names), strict=True))
-    print("| measure | method |", " | ".join(names), "|\n" + "|---" * (len(names) + 2) + "|")
-    for key in sorted({key for outcome in outcomes.values() for key in outcome}, key=lambda it: (it[2], it[1], it[0])):
-        cells = ["/".join(f"{100 * it:.0f}" for it in outcome.get(key, [])) for outcome in outcomes.values()]
-        print(f"| {'difference in ' * key[2]}{key[0]} | {key[1]} |", " | ".join(cells), "|")
+    print("| rows | coverage in % by method: the median measure, and the range | under 92% |\n|---|---|---|")
+    for name, outcome in outcomes.items():
+        methods = sorted({method for method, _ in outcome})
+        cells = [
+            f"`{it}` {summary([share for (method, _), share in outcome.items() if method == it])}" for it in methods
+        ]
+        low = [
+            f"{'Δ ' * ('paired' in method)}{id} {share:.0f}" for (method, id), share in outcome.items() if share < 91.5
+        ]
+        print(f"| {name} | {'; '.join(cells)} | {', '.join(low)} |")
 
 
 if __name__ == "__main__":

@@ -29,10 +29,11 @@ unit_axes <- function() ggplot2::coord_cartesian(xlim = c(0, 1), ylim = c(0, 1))
 
 axes_in <- function(language) {
   numbers <- function(breaks) {
-    format(breaks, decimal.mark = language$decimal_mark, digits = 12, scientific = 3, trim = TRUE)
+    short <- max(abs(breaks), na.rm = TRUE) < 1e7
+    format(breaks, decimal.mark = language$decimal_mark, digits = 12, scientific = if (short) 3 else -2, trim = TRUE)
   }
   list(
-    ggplot2::scale_x_continuous(language$x, labels = numbers),
+    ggplot2::scale_x_continuous(language$x, labels = numbers, guide = ggplot2::guide_axis(check.overlap = TRUE)),
     ggplot2::scale_y_continuous(language$y, labels = numbers)
   )
 }

@@ -36,7 +36,9 @@ points_each <- function(n_curves) max(40, min(400, 1400 %/% n_curves))
 # Labels that would read the same after cutting end in their position.
 legend_labels <- function(labels) {
   shorten <- function(text, n) {
-    ifelse(nchar(text) > n, paste0(substr(text, 1, n - 1), "\u2026"), text)
+    # In the middle, since long names tend to differ at one end.
+    ends <- paste0(substr(text, 1, n %/% 2 - 1), "\u2026", substring(text, nchar(text) - n %/% 2 + 1))
+    ifelse(nchar(text) > n, ends, text)
   }
   labels <- gsub("[[:cntrl:]]", " ", labels)
   short <- shorten(labels, LEGEND_CHARACTERS)

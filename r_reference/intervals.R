@@ -114,7 +114,9 @@ effective_size <- function(view) {
 wilson <- function(share, n, z) {
   share <- cut_to(share, 0, 1)
   reach <- z * sqrt(share * (1 - share) / n + z^2 / (4 * n^2))
-  cut_to(around(share + z^2 / (2 * n), reach) / (1 + z^2 / n), 0, 1)
+  upper <- (share + z^2 / (2 * n) + reach) / (1 + z^2 / n)
+  # From the product of the roots, since their difference cancels near a share of 0.
+  cut_to(c(share^2 / (1 + z^2 / n) / upper, upper), 0, 1)
 }
 
 effective_size_of_cells <- function(view, at, names) {

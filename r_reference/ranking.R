@@ -107,9 +107,23 @@ measure_pr_auc_trapezoid <- function(view, at) {
   published(yardstick::pr_auc_vec(x$truth, x$score, case_weights = x$case_weights, na_rm = FALSE))
 }
 
+# Between thresholds, precision at recall r is r / (a * r + b) (Keilwagen, Grosse and Grau).
+interpolated_pr_area <- function(sweep) {
+  gains <- sweep$positives > 0
+  total <- sum(sweep$positives)
+  recall <- c(0, sweep$tp)[which(gains)] / total
+  alerts <- c(0, sweep$tp + sweep$fp)[which(gains)] / total
+  step <- sweep$positives[gains] / total
+  a <- 1 + sweep$negatives[gains] / sweep$positives[gains]
+  b <- alerts - a * recall
+  sum((step - ifelse(alerts > 0, b / a * log1p(a * step / alerts), 0)) / a)
+}
+
 measure_pr_auc <- function(view, at) {
   x <- ranking(view, at)
   if (!x$has_positives) return(NA_real_)
+  # PRROC takes differences of running totals, which lose the small weights among very unequal ones.
+  if (max(x$mass) > 1e4 * min(x$mass)) return(interpolated_pr_area(score_sweep(x)))
   positives <- rev(which(x$positive))
   negatives <- rev(which(!x$positive))
   # PRROC's class 0 is the positive class.

@@ -22,7 +22,11 @@ sorted_residuals <- function(view) {
   cached(view, "sorted_residuals", distribution(residual(view), view$mass))
 }
 
-squared_deviations <- function(view, values) (values - mean_of(view, values))^2
+# A mean of large values such as timestamps is rounded, so what is left of it is taken off again.
+squared_deviations <- function(view, values) {
+  deviations <- values - mean_of(view, values)
+  (deviations - mean_of(view, deviations))^2
+}
 
 variance_of <- function(view, values) mean_of(view, squared_deviations(view, values))
 

@@ -55,12 +55,13 @@ class Texts:
     def __call__(self, key: str, /, **fields: str | float) -> str:
         """Only our own text is a format string. Users' text goes in as a field, and stays text."""
         shown = {name: value if isinstance(value, str) else self.brief(value) for name, value in fields.items()}
-        return catalogue(self.language)[key].format_map(shown)
+        texts = catalogue(self.language)
+        return texts[f"{key}_one" if 1 in fields.values() and f"{key}_one" in texts else key].format_map(shown)
 
     def say(self, message: Message) -> str:
         return self(message.key, **message.fields)
 
-    def number(self, value: float, digits: int = 3, plain_below: float = 1e15) -> str:
+    def number(self, value: float, digits: int = 3, plain_below: float = 1e9) -> str:
         """At least `digits` decimals under 10, fewer above; a tiny value never shows as 0, nor a near 1 as 1."""
         size = abs(value)
         if size and not 1e-4 <= size < plain_below:
@@ -75,7 +76,7 @@ class Texts:
         """For running text and counts: like `number`, without trailing zeros."""
         if abs(value) < 1e15 and value == int(value):
             return self._localise(f"{int(value):,}")
-        shown = self.number(value, digits)
+        shown = self.number(value, digits, plain_below=1e15)
         return shown.rstrip("0").rstrip(self.decimal_mark) if self.decimal_mark in shown and "e" not in shown else shown
 
     def exact(self, value: float) -> str:
@@ -85,7 +86,7 @@ class Texts:
     def percent(self, share: float) -> str:
         percent = 100 * share
         near_whole = 99.5 <= percent < 100
-        figure = self.brief(math.floor(percent * 100) / 100 if near_whole else float(f"{percent:.3g}"))
+        figure = self.brief(min(round(percent, 2), 99.99) if near_whole else float(f"{percent:.3g}"))
         return figure + ("\N{NO-BREAK SPACE}%" if self.language == "es" else "%")
 
     def date(self, iso: str) -> str:

@@ -87,6 +87,10 @@ class Question:
     def tolerance(self) -> float:
         return TOLERANCE_OF_FITS if MEASURES[self.id].iterative else TOLERANCE
 
+    @property
+    def least_scale(self) -> float:
+        return self.e.once(("least scale", self.id), lambda: MEASURES[self.id].least_scale(self.e.truth))
+
     def values(self, conventions: Sequence[Convention] = ()) -> Iterator[float | None]:
         """Changed rows keep the name's own formula. Any other convention starts from our measure."""
         evidence = [self.e]
@@ -118,8 +122,8 @@ class Question:
                     tolerance = self.tolerance
                     if number is not None and ours is not None:  # slack never covers the gap to our value
                         tolerance += min(max(it.slack for it in together), abs(number - ours) / 10)
-                    if theirs.could_be(number, tolerance):
-                        yield together, number, theirs.matches(number, tolerance)
+                    if theirs.could_be(number, tolerance, self.least_scale):
+                        yield together, number, theirs.matches(number, tolerance, self.least_scale)
                         candidates = [it for it in candidates if together != (it,)]
                         break
 
@@ -184,10 +188,10 @@ def _judge(comparison: Comparison, theirs: Stated, questions: list[Question]) ->
         comparison.ours, comparison.verdict, comparison.why = ours, verdict, [*why, *_own_definition(question, ours)]
 
     for question, ours in own:
-        if theirs.matches(ours, question.tolerance):
+        if theirs.matches(ours, question.tolerance, question.least_scale):
             return settle(question, ours, "agrees")
     for question, ours in own:
-        if theirs.could_be(ours, question.tolerance):
+        if theirs.could_be(ours, question.tolerance, question.least_scale):
             return settle(question, ours, "unknown", Message("against.few_digits"))
     hint: list[Message] = []
     for question in questions:

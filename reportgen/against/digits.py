@@ -32,12 +32,13 @@ class Stated:
             return Stated(None)
         return Stated(float(number), len(digits) if number else 0, float(f"0.5e{exponent}"))
 
-    def could_be(self, ours: float | None, tolerance: float) -> bool:
+    def could_be(self, ours: float | None, tolerance: float, least_scale: float = 1.0) -> bool:
         """Whether `ours` rounds to this, however few the digits."""
         if ours is None or self.value is None:
             return ours is self.value
-        return abs(ours - self.value) <= self.rounding + tolerance * max(1, abs(ours))
+        return abs(ours - self.value) <= self.rounding + tolerance * max(least_scale, abs(ours))
 
-    def matches(self, ours: float | None, tolerance: float) -> bool:
+    def matches(self, ours: float | None, tolerance: float, least_scale: float = 1.0) -> bool:
         """R writes an exact 0.5 as 0.5, so equality needs no further digits."""
-        return agree(ours, self.value, tolerance) or (self.digits >= ENOUGH_DIGITS and self.could_be(ours, tolerance))
+        rounds_to_it = self.digits >= ENOUGH_DIGITS and self.could_be(ours, tolerance, least_scale)
+        return rounds_to_it or agree(ours, self.value, tolerance, least_scale)

@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from reportgen.engine.requirements import names
 from reportgen.errors import InputError
 from reportgen.files import refuse_overwrite, write_whole
-from reportgen.options import Options, parse_options, suggestion
+from reportgen.measures import hint_for
+from reportgen.options import Options, parse_options
 from reportgen.options.parsing import input_files, look_only
 from reportgen.report.blocks import Document
 from reportgen.report.formats import format_of, render_files
@@ -34,6 +35,17 @@ class Evaluation:
     def __getitem__(self, id: str) -> float:
         return self.value(id)
 
+    def keys(self) -> list[str]:
+        """The ids that have one overall value, which `evaluation[id]` gives."""
+        single = len(self.result.models) == 1
+        return [row.id for row in self.result.measures if single and row.at is None and row.group is None]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def __contains__(self, id: object) -> bool:
+        return any(row.id == id for row in self.result.measures)
+
     def value(self, id: str, **which: Any) -> float:
         """The value, or NaN when it is undefined; `row` then has the reason."""
         value = self.row(id, **which).value
@@ -45,7 +57,7 @@ class Evaluation:
         """One row of the long table. `model` may be left out when there is only one."""
         rows = [row for row in self.result.measures if row.id == id]
         if not rows:
-            raise KeyError(f"This result has no {id!r}.{suggestion(id, {row.id for row in self.result.measures})}")
+            raise KeyError(f"This result has no {id!r}.{hint_for(id, {row.id for row in self.result.measures})}")
         wanted = {"model": model, "at": at, "group": group, "versus": versus}
         if model is None and len(self.result.models) == 1:
             del wanted["model"]

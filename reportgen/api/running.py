@@ -6,6 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from reportgen.api.evaluation import Evaluation
 from reportgen.api.records import Records
 from reportgen.engine import compute
@@ -26,7 +28,7 @@ COLUMN_ROLES = ("truth", "score", "predicted", "weight", "count", "by", "cluster
 def evaluate(
     data: Any = None,
     /,
-    *,
+    *mistaken: Any,
     junit: str | PathLike[str] | None = None,
     export_r: str | PathLike[str] | None = None,
     **keywords: Any,
@@ -38,6 +40,8 @@ def evaluate(
     >>> evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.4, 0.35, 0.8])["roc_auc"]
     0.75
     """
+    if mistaken or (data is not None and any(_holds_numbers(keywords.get(role)) for role in COLUMN_ROLES)):
+        raise InputError("Pass a table and name its columns, or pass no table and arrays as truth= and score=.")
     if data is None:
         data, keywords = _table_of_arrays(keywords)
     options = parse_options(keywords)
@@ -84,6 +88,10 @@ def run(
             own.show(result.parity)
     records.write(result, (reading, options))
     return evaluation
+
+
+def _holds_numbers(value: Any) -> bool:
+    return hasattr(value, "__array__") and np.size(value) > 1 and np.asarray(value).dtype.kind in "biuf"
 
 
 def _own_r(data: Any, options: Options) -> "OwnR | nullcontext[None]":

@@ -98,7 +98,7 @@ def report(source: str, outputs: tuple[Path, ...], junit: Path | None, export_r:
         progress("Writing")
         evaluation.save(*outputs)
     _tell(evaluation, options, verdict=True)
-    note(f"Wrote {', '.join(map(str, outputs))}")
+    note(evaluation.look().texts("understood.wrote", files=", ".join(map(str, outputs))))
     return int(evaluation.failed)
 
 

@@ -10,15 +10,17 @@ import numpy as np
 from reportgen.engine.subject import Subject
 from reportgen.measures import Measure
 from reportgen.predictions import Floats
+from reportgen.statistics.arrays import TIE
 from reportgen.statistics.estimate import Estimate
-from reportgen.statistics.evidence import POSITIVE, Evidence
+from reportgen.statistics.evidence import POSITIVE
 from reportgen.statistics.intervals import Interval, student_quantile
+from reportgen.statistics.resampled import ResampledEvidence
 from reportgen.statistics.weighting import Resampling
 
 FEW_CASES = 200  # beyond this, Student's t is the normal for all practical purposes
-# An optimum found on the rows overstates the true one. The replicates overstate it again, but by much less, so it takes
-# a multiple of their excess to get from them back to the truth. benchmarks/interval_coverage.py sets this one.
-OPTIMISM = 4
+# Replicates repeat an estimate's bias, so it takes a multiple of their own to get from them back to the truth: two if
+# they repeat it in full, and more as they repeat less. benchmarks/interval_coverage.py tests these.
+BIAS_MULTIPLES = {"biased": 3, "optimised": 4}
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,17 @@ class Bootstrap:
     subject: Subject
 
     def around(self, value: float, measure: Measure, point: Any, model: int) -> tuple[Interval, int]:
-        estimate = measure.estimate(self.subject.resampled[model], point)
+        estimate = measure.estimate(resampled := self.subject.resampled[model], point)
         (low, high, method), undefined = self._percentiles(
             value, estimate.value, measure, measure.bootstrap == "mirrored"
         )
         if math.isnan(low):
             return Interval(low, high, method), undefined
         if measure.unit == "threshold":
-            low, high = _out_to_next_positives(low, high, self.subject.observed[model])
-        if measure.bootstrap == "optimised":
-            low -= OPTIMISM * max(np.nanmean(estimate.value[1:]) - estimate.value[0], 0)
+            moved = value - estimate.value[0]  # these bounds are scores, so they are taken where they were found
+            low, high = _out_to_next_candidates(min(low - moved, value), max(high - moved, value), resampled)
+        bias = BIAS_MULTIPLES.get(measure.bootstrap, 0) * (np.nanmean(estimate.value[1:]) - estimate.value[0])
+        low, high = min(low, low - bias), max(high, high - bias)
         if estimate.noise:
             low = min(low, value - np.quantile(estimate.noise()[1:], 1 - self._tail(measure)))
         return Interval(low, high, method), undefined
@@ -57,6 +60,9 @@ class Bootstrap:
             return Interval(math.nan, math.nan, method), undefined
         outside = max(int(tail * (len(defined) + 1)) - 1, 0)
         low, high = defined[outside], defined[-1 - outside]
+        if tail * len(defined) < 1 and measure.unit != "threshold":  # no replicate lies that far out
+            reach = -NormalDist().inv_cdf(tail) * defined.std()
+            low, high = min(low, value - reach), max(high, value + reach)
         if mirrored:
             low, high = min(low, 2 * value - high), max(high, 2 * value - low)
         return Interval(low, high, method), undefined
@@ -72,7 +78,8 @@ class Bootstrap:
             return (1 - observed.options.confidence) / 2
         if cases < 2:
             return math.nan
-        return NormalDist().cdf(-math.sqrt(cases / (cases - 1)) * student_quantile(observed.options.confidence, cases))
+        reach = math.sqrt(cases / (cases - 1)) * student_quantile(observed.options.confidence, cases)
+        return math.erfc(min(reach, 30) / math.sqrt(2)) / 2
 
 
 def _mean_noise(estimate: Estimate) -> float:
@@ -80,18 +87,13 @@ def _mean_noise(estimate: Estimate) -> float:
     return estimate.noise()[1:].mean() if estimate.noise else 0.0
 
 
-def _out_to_next_positives(low: float, high: float, evidence: Evidence) -> tuple[float, float]:
-    """A replicate's threshold is some positive's score, yet the true one may lie anywhere up to the next."""
-    ranking, scores = evidence.ranking(), evidence.scores(POSITIVE)
-    if evidence.class_sizes[POSITIVE] > 2 * len(evidence.sweep().thresholds):
+def _out_to_next_candidates(low: float, high: float, resampled: ResampledEvidence) -> tuple[float, float]:
+    """A replicate's threshold is the edge of a cell with positives, yet the true one may lie up to the next."""
+    original, sweep = resampled.original, resampled.sweep()
+    candidates = np.sort(sweep.thresholds[np.diff(sweep.tp[0]) > 0])
+    steps = len(original.sweep().thresholds)
+    if steps <= len(candidates) + 1 and original.class_sizes[POSITIVE] > 2 * steps:
         return low, high  # scores on a coarse scale have nothing in between
-    keys = ranking.positives.values
-    first, last = sorted((ranking.sign * low, ranking.sign * high))
-    slack = 1e-9 * max(abs(first), abs(last))
-    before, after = keys.searchsorted(first - slack) - 1, keys.searchsorted(last + slack, "right")
-    top, bottom = sorted((ranking.sign * scores.min(), ranking.sign * scores.max()))
-    ends = (
-        ranking.sign * (keys[before] if before >= 0 else top),
-        ranking.sign * (keys[after] if after < len(keys) else bottom),
-    )
-    return min(ends), max(ends)
+    slack, scores = TIE * max(abs(low), abs(high)), original.scores(POSITIVE)
+    below, above = candidates[candidates < low - slack], candidates[candidates > high + slack]
+    return below[-1] if len(below) else scores.min(), above[0] if len(above) else scores.max()

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from reportgen.engine.audit import audit_of
-from reportgen.engine.requirements import judge
+from reportgen.engine.requirements import bound_of, judge
 from reportgen.engine.rows import rows_of
 from reportgen.engine.series import series_of
 from reportgen.engine.subject import Subject, decide, split_into_groups
 from reportgen.errors import InputError
-from reportgen.measures import MEASURES, Measure
-from reportgen.options import Options, suggestion
+from reportgen.measures import MEASURES, Measure, hint_for
+from reportgen.options import Options
 from reportgen.predictions import Reading
 from reportgen.result import Result
 
@@ -61,6 +61,8 @@ def chosen_measures(options: Options) -> list[Measure]:
     required = [condition.id for condition in options.require]
     _refuse_unknown(required, "--require")
     _refuse_unknown(options.measures or (), "--measures")
+    for condition in options.require:
+        bound_of(condition)
     if not options.intervals and any(condition.part != "value" for condition in options.require):
         raise InputError("--require names a bound or a p-value, but intervals are off. Drop --no-intervals.")
     required += [] if options.round_scores is None else ["roc_auc_rounding_bound"]  # it goes with every rounded AUC
@@ -70,5 +72,5 @@ def chosen_measures(options: Options) -> list[Measure]:
 def _refuse_unknown(names: Iterable[str], flag: str) -> None:
     for name in names:
         if name not in MEASURES:
-            hint = suggestion(name, MEASURES) or " `reportgen measures` lists them."
+            hint = hint_for(name, MEASURES) or " `reportgen measures` lists them."
             raise InputError(f"{flag}: there is no measure {name!r}.{hint}")

@@ -37,6 +37,7 @@ def rows_of(subject: Subject, measures: Sequence[Measure], group: str | None) ->
                         interval = estimate.closed_form()
                     else:
                         interval, row.undefined_replicates = bootstrap.around(row.value, measure, point, index)
+                        interval = _at_least_wilson(interval, estimate)
                     _set_interval(row, interval, measure.range[0], min(measure.range[1], estimate.ceiling))
                 yield row
                 if index == 0:
@@ -73,6 +74,13 @@ def _set_value(row: Row, measure: Measure, estimate: Estimate, evidence: Evidenc
         # Only rounding is pulled into the range. A formula that really leaves it must show.
         inside = min(max(value, measure.range[0]), measure.range[1])
         row.value = inside if abs(inside - value) < TIE else value
+
+
+def _at_least_wilson(interval: Interval, estimate: Estimate) -> Interval:
+    """Clusters cannot make a share surer than independent rows would, though a share of 0 or 1 never varies."""
+    if estimate.closed_form is None or (plain := estimate.closed_form()).method != "wilson":
+        return interval
+    return Interval(min(interval.low, plain.low), max(interval.high, plain.high), interval.method)
 
 
 def _set_interval(row: Row, interval: Interval, floor: float, ceiling: float) -> None:

@@ -42,7 +42,13 @@ class Subject:
         rows, resampling = resample(self.observed, options)
         return [
             ResampledEvidence(
-                rows, model, options, replace(resampling, seed=(options.seed, index)), it.threshold, it.classifies
+                rows,
+                model,
+                options,
+                replace(resampling, seed=(options.seed, index)),
+                it.threshold,
+                it.classifies,
+                original=it,
             )
             for index, (model, it) in enumerate(zip(rows.models, self.observed, strict=True))
         ]

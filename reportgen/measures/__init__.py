@@ -1,7 +1,10 @@
 """Every measure, declared once. Each family here has a file of the same name in r_reference/."""
 
+from collections.abc import Iterable
+
 from reportgen.measures import classes, decisions, probabilities, quantiles, ranking, regression
 from reportgen.measures.registry import DECLARED, Measure
+from reportgen.options import suggestion
 
 FAMILIES = (classes, ranking, probabilities, decisions, regression, quantiles)
 
@@ -9,4 +12,16 @@ MEASURES: dict[str, Measure] = {
     measure.id: measure for family in FAMILIES for measure in DECLARED if measure.compute.__module__ == family.__name__
 }
 
-__all__ = ["MEASURES", "Measure"]
+OTHER_NAMES = {
+    **dict.fromkeys(("auc", "auroc", "roc"), "roc_auc"),
+    **dict.fromkeys(("recall", "tpr", "sens"), "sensitivity"),
+    **{"ap": "average_precision", "ppv": "precision", "fpr": "false_positive_rate", "rsq": "r2", "acc": "accuracy"},
+}
+
+
+def hint_for(name: str, ids: Iterable[str]) -> str:
+    """Spelling alone would take auc for pr_auc, and recall for rec."""
+    return suggestion(OTHER_NAMES.get(name.lower(), name.lower()), ids)
+
+
+__all__ = ["MEASURES", "Measure", "hint_for"]

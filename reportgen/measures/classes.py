@@ -187,12 +187,12 @@ def _f_scores(e: Evidence, beta: float = 1.0) -> Floats:
     return ratio((1 + beta**2) * table.tp, beta**2 * table.observed + table.predicted)
 
 
-@measure("Σₖ PPVₖ / K", MORE_CLASSES, UNIT, "higher", undefined=_first_never_predicted(in_use))
+@measure("Σₖ PPVₖ / K", MORE_CLASSES, UNIT, "higher", undefined=_first_never_predicted(in_use), bootstrap="biased")
 def precision_macro(e: Evidence) -> Number:
     return average(e, ratio(e.confusion.tp, e.confusion.predicted), in_use(e))
 
 
-@measure("Σₖ πₖ PPVₖ", MORE_CLASSES, UNIT, "higher", undefined=_first_never_predicted(_in_truth))
+@measure("Σₖ πₖ PPVₖ", MORE_CLASSES, UNIT, "higher", undefined=_first_never_predicted(_in_truth), bootstrap="biased")
 def precision_weighted(e: Evidence) -> Number:
     return average(e, ratio(e.confusion.tp, e.confusion.predicted), e.class_shares)
 
@@ -217,12 +217,12 @@ def sensitivity_micro(e: Evidence) -> Estimate:
     return accuracy(e)
 
 
-@measure("Σₖ F1ₖ / K", MORE_CLASSES, UNIT, "higher")
+@measure("Σₖ F1ₖ / K", MORE_CLASSES, UNIT, "higher", bootstrap="biased")
 def f1_macro(e: Evidence) -> Number:
     return average(e, _f_scores(e), in_use(e))
 
 
-@measure("Σₖ πₖ F1ₖ", MORE_CLASSES, UNIT, "higher")
+@measure("Σₖ πₖ F1ₖ", MORE_CLASSES, UNIT, "higher", bootstrap="biased")
 def f1_weighted(e: Evidence) -> Number:
     return average(e, _f_scores(e), e.class_shares)
 
@@ -234,9 +234,10 @@ def f1_micro(e: Evidence) -> Estimate:
 
 def _weighted_kappa(e: Evidence, disagreement: Floats) -> Number:
     table = e.confusion
-    seen = e.weighting.mean(lambda truth, predicted: disagreement[truth, predicted], e.truth, e.predicted)
+    seen = e.weighting.sum(lambda truth, predicted: disagreement[truth, predicted], e.truth, e.predicted)
     by_chance = table.over_classes(table.observed / per_cell(table.total) @ disagreement, table.predicted) * table.total
-    return 1 - ratio(seen, by_chance)
+    guessed = e.weighting.prior_cases(np.ones(1), slice(0, 1), stream=1)[..., 0]  # a prior case that agrees by chance
+    return 1 - ratio((seen + guessed * by_chance) / (e.total + guessed), by_chance)
 
 
 def _distances(e: Evidence) -> Floats:

@@ -13,7 +13,7 @@ EACH_QUANTILE = Axis("quantile", lambda e: list(e.model.quantiles))
 EACH_LEVEL = Axis("level", lambda e: list(e.model.intervals))
 
 
-@measure("Σ max(τ(y − q), (1 − τ)(q − y)) / N", QUANTILES, NOT_NEGATIVE, "lower", at=EACH_QUANTILE)
+@measure("Σ max(τ(y − q), (1 − τ)(q − y)) / N", QUANTILES, NOT_NEGATIVE, "lower", at=EACH_QUANTILE, power=1)
 def pinball(e: Evidence, tau: float) -> Estimate:
     return mean(e, lambda y, q: np.maximum(tau * (y - q), (1 - tau) * (q - y)), e.truth, e.model.quantiles[tau])
 
@@ -35,12 +35,14 @@ def interval_coverage(e: Evidence, level: float) -> Estimate:
     return share_of_rows(e, lambda y, low, high: (low <= y) & (y <= high), e.truth, *e.model.intervals[level])
 
 
-@measure("Σ (u − l) / N", INTERVALS, ANY, "lower", at=EACH_LEVEL)
+@measure("Σ (u − l) / N", INTERVALS, ANY, "lower", at=EACH_LEVEL, power=1)
 def interval_width(e: Evidence, level: float) -> Estimate:
     return mean(e, lambda low, high: high - low, *e.model.intervals[level], signed=True)
 
 
-@measure("Σ (u − l + (2/α)(max(l − y, 0) + max(y − u, 0))) / N", INTERVALS, NOT_NEGATIVE, "lower", at=EACH_LEVEL)
+@measure(
+    "Σ (u − l + (2/α)(max(l − y, 0) + max(y − u, 0))) / N", INTERVALS, NOT_NEGATIVE, "lower", at=EACH_LEVEL, power=1
+)
 def interval_score(e: Evidence, level: float) -> Estimate:
     def score(y: Floats, low: Floats, high: Floats) -> Floats:
         return high - low + 2 / (1 - level) * (np.maximum(low - y, 0) + np.maximum(y - high, 0))

@@ -1,6 +1,5 @@
 """Measures of how well scores rank the cases. All of them read the one sweep."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +12,7 @@ from reportgen.statistics.auc_intervals import auc_difference, auc_interval
 from reportgen.statistics.estimate import Estimate
 from reportgen.statistics.evidence import POSITIVE, Evidence
 from reportgen.statistics.intervals import Interval
-from reportgen.statistics.sweep import Steps, Sweep
+from reportgen.statistics.sweep import Steps
 from reportgen.texts import Message
 
 CLASS_SCORES = Needs("a score for each class", lambda e: bool(e.model.class_scores))
@@ -111,8 +110,8 @@ def closest_threshold(e: Evidence) -> Number:
     return e.sweep().best_threshold(lambda s: -np.sqrt((s.fp / s.negatives) ** 2 + (1 - s.tp / s.positives) ** 2))
 
 
-def _average_auc(e: Evidence, sweep_of: Callable[[int], Sweep], weights: Floats) -> Number:
-    aucs = side_by_side(lambda k: sweep_of(k).auc, range(e.class_count), len(e.truth))
+def _average_auc(e: Evidence, weights: Floats, *, balanced: bool = False) -> Number:
+    aucs = side_by_side(lambda k: e.auc_within_average(k, balanced=balanced), range(e.class_count), len(e.truth))
     return average(e, np.stack(aucs, axis=-1), weights)
 
 
@@ -124,15 +123,15 @@ def _why_no_macro_auc(e: Evidence) -> Message:
 
 @measure("Σₖ AUCₖ / K", CLASS_SCORES, UNIT, "higher", undefined=_why_no_macro_auc, baseline=0.5)
 def roc_auc_macro(e: Evidence) -> Number:
-    return _average_auc(e, e.sweep, in_use(e))
+    return _average_auc(e, in_use(e))
 
 
 @measure("Σₖ πₖ AUCₖ", CLASS_SCORES, UNIT, "higher", undefined=ONE_CLASS, baseline=0.5)
 def roc_auc_weighted(e: Evidence) -> Number:
-    return _average_auc(e, e.sweep, e.class_shares)
+    return _average_auc(e, e.class_shares)
 
 
 @measure("Σᵢ≠ⱼ AUC(i | j) / (K(K − 1))", CLASS_SCORES, UNIT, "higher", undefined=ONE_CLASS, baseline=0.5)
 def roc_auc_hand_till(e: Evidence) -> Number:
     # With classes of equal mass, one against the rest is the mean over its pairs: K sorts rather than K².
-    return _average_auc(e, e.balanced_sweep, e.weighting.observed(e.class_mass) > 0)
+    return _average_auc(e, e.weighting.observed(e.class_mass) > 0, balanced=True)

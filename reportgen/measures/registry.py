@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from numpy.typing import NDArray
+
 from reportgen.statistics.arrays import Number
 from reportgen.statistics.estimate import Estimate
 from reportgen.statistics.evidence import POSITIVE, Evidence
@@ -52,14 +54,15 @@ class Measure:
     # Why it can be undefined: the name of a text under `undefined`, or a function that tells which applies.
     undefined: str | Callable[..., Message] = "overflow"
     # `cases` and `sum` grow with the weights, and a `threshold` is one of the scores.
-    unit: Literal["number", "cases", "sum", "threshold"] = "number"
+    unit: Literal["number", "percent", "cases", "sum", "threshold"] = "number"
     baseline: str | float | None = None  # what a model without information gets: another measure, or a constant
     iterative: bool = False  # a fit, so that R agrees within a wider tolerance
     selects: bool = False  # part of choosing the threshold, which happens once, on all rows
     all_rows_only: bool = False  # rests on a budget, which groups do not have
-    # Where plain percentiles fail: an `optimised` value is too high, a `mirrored` one is skewed or at the edge of its
-    # range, and for a maximum the bootstrap does not work at all.
-    bootstrap: Literal["percentile", "optimised", "mirrored", "never"] = "percentile"
+    # Where plain percentiles fail: an `optimised` value is too high, a `biased` one is off in small classes, a
+    # `mirrored` one is skewed or at the edge of its range, and for a maximum the bootstrap does not work at all.
+    bootstrap: Literal["percentile", "optimised", "biased", "mirrored", "never"] = "percentile"
+    power: int = 0  # of the truth's unit: 1 for an error in metres, 2 for one in square metres
 
     @property
     def id(self) -> str:
@@ -77,6 +80,10 @@ class Measure:
     def estimate(self, evidence: Evidence, point: Any = None) -> Estimate:
         found: Estimate | Number = self.compute(evidence) if self.at is None else self.compute(evidence, point)
         return found if isinstance(found, Estimate) else Estimate(found)
+
+    def least_scale(self, truth: NDArray[Any]) -> float:
+        """Values agree within a share of this, or of their own size. A plain 1 would let any two tiny errors agree."""
+        return min(float(max(truth.max(), -truth.min())) or 1.0, 1.0) ** self.power if self.power else 1.0
 
     def why_undefined(self, evidence: Evidence, point: Any) -> Message:
         if isinstance(self.undefined, str):

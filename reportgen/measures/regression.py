@@ -8,6 +8,7 @@ from reportgen.statistics.arrays import Number, ratio
 from reportgen.statistics.estimate import Estimate, mean, quantile, share_of_rows
 from reportgen.statistics.evidence import Evidence
 from reportgen.statistics.intervals import Interval
+from reportgen.texts import Message
 
 POINT = Needs("a predicted value", lambda e: e.model.point is not None)
 COSTS = POINT.with_option("cost_over")
@@ -32,64 +33,68 @@ def _size(e: Evidence) -> float:
     return e.weighting.observed(e.total)
 
 
-@measure("Σ e² / N", POINT, NOT_NEGATIVE, "lower", baseline="mse_baseline")
+@measure("Σ e² / N", POINT, NOT_NEGATIVE, "lower", baseline="mse_baseline", power=2)
 def mse(e: Evidence) -> Estimate:
     return e.once("mse", lambda: mean(e, np.square, e.residuals))
 
 
-@measure("√(Σ e² / N)", POINT, NOT_NEGATIVE, "lower", baseline="rmse_baseline")
+@measure("√(Σ e² / N)", POINT, NOT_NEGATIVE, "lower", baseline="rmse_baseline", power=1)
 def rmse(e: Evidence) -> Estimate:
     return mse(e).through(np.sqrt)
 
 
-@measure("Σ |e| / N", POINT, NOT_NEGATIVE, "lower", baseline="mae_baseline")
+@measure("Σ |e| / N", POINT, NOT_NEGATIVE, "lower", baseline="mae_baseline", power=1)
 def mae(e: Evidence) -> Estimate:
     return mean(e, np.abs, e.residuals)
 
 
-@measure("med |e|", POINT, NOT_NEGATIVE, "lower")
+@measure("med |e|", POINT, NOT_NEGATIVE, "lower", power=1)
 def medae(e: Evidence) -> Estimate:
     return quantile(e, "errors", 0.5, _middle)
 
 
-@measure("max |e|", POINT, NOT_NEGATIVE, "lower", bootstrap="never")
+@measure("max |e|", POINT, NOT_NEGATIVE, "lower", bootstrap="never", power=1)
 def max_error(e: Evidence) -> Estimate:
     largest = max(e.residuals.max(), -e.residuals.min())
     return Estimate(largest, lambda: Interval(largest, np.nan, "at_least"))
 
 
-@measure("Σ d / N", POINT, ANY, "zero")
+@measure("Σ d / N", POINT, ANY, "zero", power=1)
 def bias(e: Evidence) -> Estimate:
     return mean(e, np.negative, e.residuals, signed=True)
 
 
-@measure("Σ (y − ȳ)² / N", POINT, NOT_NEGATIVE)
+@measure("Σ (y − ȳ)² / N", POINT, NOT_NEGATIVE, power=2)
 def mse_baseline(e: Evidence) -> Estimate:
     return e.once("mse_baseline", lambda: _variance(e, e.truth))
 
 
-@measure("√(Σ (y − ȳ)² / N)", POINT, NOT_NEGATIVE)
+@measure("√(Σ (y − ȳ)² / N)", POINT, NOT_NEGATIVE, power=1)
 def rmse_baseline(e: Evidence) -> Estimate:
     return mse_baseline(e).through(np.sqrt)
 
 
-@measure("Σ |y − med y| / N", POINT, NOT_NEGATIVE)
+@measure("Σ |y − med y| / N", POINT, NOT_NEGATIVE, power=1)
 def mae_baseline(e: Evidence) -> Estimate:
     median = median_of_truth(e)
     return mean(e, lambda y: abs(y - median), e.truth)
 
 
-@measure("1 − Σ e² / Σ (y − ȳ)²", POINT, UP_TO_ONE, "higher", undefined="constant_truth", baseline=0)
+def _why_no_r2(e: Evidence) -> Message:
+    return Message("undefined.constant_truth" if e.truth.min() == e.truth.max() else "undefined.overflow")
+
+
+@measure("1 − Σ e² / Σ (y − ȳ)²", POINT, UP_TO_ONE, "higher", undefined=_why_no_r2, baseline=0)
 def r2(e: Evidence) -> Number:
     return 1 - ratio(mse(e).value, mse_baseline(e).value)
 
 
-@measure("100 Σ |e / y| / N", POINT, NOT_NEGATIVE, "lower", undefined="zero_truth")
+@measure("100 Σ |e / y| / N", POINT, NOT_NEGATIVE, "lower", undefined="zero_truth", unit="percent")
 def mape(e: Evidence) -> Estimate:
     return mean(e, lambda y, miss: 100 * abs(miss / y), e.truth, e.residuals) if e.truth.all() else Estimate(np.nan)
 
 
-@measure("200 Σ (|e| / (|y| + |ŷ|)) / N", POINT, (0.0, 200.0), "lower")
+@measure("200 Σ (|e| / (|y| + |ŷ|)) / N", POINT, (0.0, 200.0), "lower", unit="percent")
 def smape(e: Evidence) -> Estimate:
     def percent(y: Floats, point: Floats) -> Floats:
         return 200 * ratio(abs(y - point), abs(y) + abs(point), otherwise=0)
@@ -97,7 +102,7 @@ def smape(e: Evidence) -> Estimate:
     return mean(e, percent, e.truth, e.point)
 
 
-@measure("√(Σ (ln(1 + y) − ln(1 + ŷ))² / N)", POINT, NOT_NEGATIVE, "lower", undefined="no_logarithm")
+@measure("√(Σ (ln(1 + y) − ln(1 + ŷ))² / N)", POINT, NOT_NEGATIVE, "lower", undefined="no_logarithm", power=1)
 def rmsle(e: Evidence) -> Estimate:
     if min(e.truth.min(), e.point.min()) <= -1:
         return Estimate(np.nan)
@@ -109,17 +114,17 @@ def rec(e: Evidence, tolerance: float) -> Estimate:
     return share_of_rows(e, lambda miss: abs(miss) <= tolerance, e.residuals)
 
 
-@measure("Σ max(d, 0)", POINT, NOT_NEGATIVE, "lower", unit="sum")
+@measure("Σ max(d, 0)", POINT, NOT_NEGATIVE, "lower", unit="sum", power=1)
 def rroc_over(e: Evidence) -> Estimate:
     return mean(e, lambda miss: np.maximum(-miss, 0), e.residuals).through(lambda part: part * _size(e))
 
 
-@measure("Σ min(d, 0)", POINT, (-np.inf, 0.0), "higher", unit="sum")
+@measure("Σ min(d, 0)", POINT, (-np.inf, 0.0), "higher", unit="sum", power=1)
 def rroc_under(e: Evidence) -> Estimate:
     return mean(e, lambda miss: np.maximum(miss, 0), e.residuals).through(lambda part: -part * _size(e))
 
 
-@measure("N² var(d) / 2", POINT, NOT_NEGATIVE, "lower", unit="sum")
+@measure("N² var(d) / 2", POINT, NOT_NEGATIVE, "lower", unit="sum", power=2)
 def rroc_area(e: Evidence) -> Estimate:
     return _variance(e, e.residuals).through(lambda variance: _size(e) ** 2 * variance / 2)
 
@@ -129,13 +134,13 @@ def _costs(e: Evidence) -> tuple[float, float]:
     return e.options.cost_over, e.options.cost_under
 
 
-@measure("argminₛ Σ (C₊ max(d + s, 0) + C₋ max(−d − s, 0))", COSTS, ANY, "zero")
+@measure("argminₛ Σ (C₊ max(d + s, 0) + C₋ max(−d − s, 0))", COSTS, ANY, "zero", power=1)
 def best_shift(e: Evidence) -> Estimate:
     over, under = _costs(e)
     return quantile(e, "residuals", under / (over + under), lambda lower, upper: np.clip(0.0, lower, upper))
 
 
-@measure("Σ (C₊ max(d, 0) + C₋ max(−d, 0)) / N", COSTS, NOT_NEGATIVE, "lower")
+@measure("Σ (C₊ max(d, 0) + C₋ max(−d, 0)) / N", COSTS, NOT_NEGATIVE, "lower", power=1)
 def asymmetric_cost(e: Evidence) -> Estimate:
     over, under = _costs(e)
     return mean(e, lambda miss: np.maximum(under * miss, -over * miss), e.residuals)

@@ -31,7 +31,10 @@ def parse_options(given: Mapping[str, Any], **defaults: Any) -> Options:
     """What is given wins over its `config` file, which wins over the defaults. None means not given."""
     given = {name: value for name, value in given.items() if value is not None}
     stored = read_config(Path(given.pop("config"))) if "config" in given else {}
-    options = Options(**(defaults | stored | {name: _parse(name, value) for name, value in given.items()}))
+    parsed = {name: _parse(name, value) for name, value in given.items()}
+    # One more requirement must not switch the config's off.
+    parsed["require"] = tuple(dict.fromkeys((*stored.get("require", ()), *parsed.get("require", ()))))
+    options = Options(**(defaults | stored | parsed))
     for first, second in (*_PAIRS, *(pair[::-1] for pair in _PAIRS)):
         if getattr(options, first) is not None and getattr(options, second) is None:
             raise InputError(f"{flag_of(first)} needs {flag_of(second)} too. Give both.")

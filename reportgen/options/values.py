@@ -33,6 +33,7 @@ class Condition:
     part: str
     operator: str
     bound: float
+    is_percent: bool
 
     def __str__(self) -> str:
         return self.text
@@ -83,6 +84,8 @@ def number(value: Any) -> float:
 
 def _number_where(holds: Callable[[float], bool], wanted: str) -> Callable[[Any], float]:
     def parse(value: Any) -> float:
+        if "%" in str(value) and "%" not in wanted:
+            raise ValueError("is an amount, not a share, so it takes no %")
         if not holds(parsed := number(value)):
             raise ValueError(f"must be {wanted}")
         return parsed
@@ -109,6 +112,8 @@ def row_limit(value: Any) -> float:
 def budget(value: Any) -> Budget:
     if str(value).strip().endswith("%"):
         return Budget(share(value), is_share=True)
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", str(value).strip()):
+        raise ValueError("must be written without a separator of thousands")
     if 0 < (alerts := not_negative(value)) < 1:
         raise ValueError(f"must be a number of alerts, or a share written as a percentage ({alerts * 100:g}%)")
     return Budget(alerts, is_share=False)
@@ -160,4 +165,4 @@ def condition(value: Any) -> Condition:
     filters = tuple((name.strip(), wanted.strip()) for name, _, wanted in (piece.partition("=") for piece in pieces))
     if any(name not in ("at", "model", "group", "versus") or not wanted for name, wanted in filters):
         raise ValueError("must hold only at=, model=, group= or versus= in its brackets")
-    return Condition(typed, measure, filters, part or "value", operator, number(bound))
+    return Condition(typed, measure, filters, part or "value", operator, number(bound), typed.endswith("%"))

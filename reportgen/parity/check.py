@@ -7,6 +7,8 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from reportgen.measures import MEASURES
 from reportgen.options import Options
 from reportgen.parity.job import job_of
@@ -33,6 +35,7 @@ class RCheck:
         self._reading, self._options = sample_of(reading, options)
         self._is_sample = self._reading is not reading
         self._requests = Requests(reading.predictions)
+        self._span = np.array([(truth := self._reading.predictions.truth).min(), truth.max()])
         self._pending: list[tuple[Future[Any], Callable[[Any], None]]] = []
         self._parity = Parity(why=None, sample_rows=len(self._reading.predictions) if self._is_sample else None)
         if len(self._reading.predictions) * len(reading.predictions.models) >= ROWS_FOR_MORE_WORKERS:
@@ -46,7 +49,7 @@ class RCheck:
         if len(rows) > 2 * VALUES_PER_TASK:
             self._add_workers(MOST_WORKERS)
         for lane, batch in self._batches(rows):
-            self._submit("reference_values", self._requests.values(batch), lane, partial(_take_values, batch))
+            self._submit("reference_values", self._requests.values(batch), lane, partial(self._take_values, batch))
         for series in self._compared.series:
             if series.r is not None:
                 request = self._requests.series([series])
@@ -85,17 +88,17 @@ class RCheck:
     def _submit(self, function: str, request: Request, lane: str | None, take: Callable[[Any], None]) -> None:
         self._pending.append((self._pool.submit(function, request, lane=lane), take))
 
+    def _take_values(self, rows: list[Row], answer: dict[str, list[Any]]) -> None:
+        scales = {id: MEASURES[id].least_scale(self._span) for id in {row.id for row in rows}}
+        for row, *fields in zip(rows, *answer.values(), strict=True):
+            row.r = judge_value(row, dict(zip(answer, fields, strict=True)), scales[row.id])
+
     def _take_figure(self, name: str, answer: dict[str, list[str]]) -> None:
         self._parity.figures.append(RFigure(name=name, svg={language: svg for language, (svg,) in answer.items()}))
 
 
 def _lane(name: str) -> str:
     return "curve" if name in ON_THE_CURVE else "rows"
-
-
-def _take_values(rows: list[Row], answer: dict[str, list[Any]]) -> None:
-    for row, *fields in zip(rows, *answer.values(), strict=True):
-        row.r = judge_value(row, dict(zip(answer, fields, strict=True)))
 
 
 def _take_series(series: Series, answer: list[dict[str, Any]]) -> None:
@@ -106,7 +109,9 @@ def _carry_over(sample: Result, result: Result) -> None:
     """Reported values stay those of all rows. Only the verdicts, and the numbers behind them, come from the sample."""
     rows = {(row.id, row.model, row.group, row.at, row.versus): row for row in sample.measures}
     for row in result.measures:
-        if twin := rows.get((row.id, row.model, row.group, row.at, row.versus)):
+        twin = rows.get((row.id, row.model, row.group, row.at, row.versus))
+        # A value that the sample leaves undefined has been compared with nothing.
+        if twin and (twin.r.verdict != "both_undefined" or row.value is None):
             row.r = twin.r
             row.r.sample_value = twin.value
     checks = {(series.id, series.model, series.at): series.r for series in sample.series}

@@ -11,8 +11,9 @@ from reportgen.engine.subject import Subject
 from reportgen.options import Options
 from reportgen.predictions import Predictions, Reading
 from reportgen.result import Result, Series
-from reportgen.statistics.arrays import chunks
 from reportgen.statistics.evidence import POSITIVE
+
+FEWEST_ROWS = 20
 
 
 def sample_of(reading: Reading, options: Options) -> tuple[Reading, Options]:
@@ -32,10 +33,11 @@ def _sample(predictions: Predictions, options: Options) -> Predictions:
     if (rows := len(predictions)) <= options.r_rows:
         return predictions
     kept = [np.random.default_rng(options.seed).choice(rows, int(options.r_rows), replace=False, shuffle=False)]
-    for grouping in predictions.groupings:  # one row of each group at least, so that none goes unchecked
-        kept.append(np.full(len(grouping.labels), kept[0][0]))
-        for part in chunks(rows):
-            kept[-1][grouping.codes[part]] = np.arange(part.start, part.stop)
+    kinds = [(grouping.codes, len(grouping.labels)) for grouping in predictions.groupings]
+    for codes, size in kinds + [(predictions.truth, len(predictions.classes))] * bool(predictions.classes):
+        # A class or group that the sample nearly misses would go unchecked, so it comes whole.
+        scarce = np.bincount(codes[kept[0]], minlength=size) < FEWEST_ROWS
+        kept.append(np.flatnonzero(scarce[codes])[: int(options.r_rows)])
     return predictions.take(np.unique(np.concatenate(kept)))
 
 

@@ -12,13 +12,13 @@ TOLERANCE_OF_FITS = 1e-6
 MOST_POINTS_KEPT = 50  # R's values stay in the result for tables; for curves, only the largest difference does
 
 
-def agree(ours: float | None, theirs: float | None, tolerance: float = TOLERANCE) -> bool:
+def agree(ours: float | None, theirs: float | None, tolerance: float = TOLERANCE, least_scale: float = 1.0) -> bool:
     if ours is None or theirs is None:
         return ours is theirs
-    return abs(ours - theirs) <= tolerance * max(1, abs(ours))
+    return abs(ours - theirs) <= tolerance * max(least_scale, abs(ours))
 
 
-def judge_value(row: Row, answer: Mapping[str, Any]) -> RValue:
+def judge_value(row: Row, answer: Mapping[str, Any], least_scale: float = 1.0) -> RValue:
     if answer["error"] is not None:
         return RValue(error=answer["error"])
     value, low, high, p_value = (finite(answer[part]) for part in ("value", "low", "high", "p_value"))
@@ -28,7 +28,7 @@ def judge_value(row: Row, answer: Mapping[str, Any]) -> RValue:
         pairs += [(row.low, low), (row.high, high), (row.p_value, p_value)]
     tolerance = TOLERANCE_OF_FITS if MEASURES[row.id].iterative else TOLERANCE
     verdict: Verdict = "differs"
-    if all(agree(*pair, tolerance) for pair in pairs):
+    if all(agree(*pair, tolerance, least_scale) for pair in pairs):
         verdict = "both_undefined" if value is None else "agrees"
     difference = None if row.value is None or value is None else row.value - value
     return RValue(

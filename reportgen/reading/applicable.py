@@ -1,8 +1,13 @@
 """An option that could change nothing is refused, because whoever gave it believes that it did."""
 
+import re
+
 from reportgen.errors import InputError
 from reportgen.options import Options, flag_of
 from reportgen.predictions import Predictions
+from reportgen.reading import conventions
+from reportgen.reading.wording import listing, note
+from reportgen.texts import Message
 
 _DEFAULTS = Options()
 _FOR_A_SCORE = """threshold budget min_recall min_precision min_specificity max_fpr select_on auc_interval
@@ -35,3 +40,19 @@ def refuse_idle_options(predictions: Predictions, options: Options) -> None:
                 )
     if options.lower_is_positive and options.score_kind in ("probability", "confidence"):
         raise InputError(f"--lower-is-positive contradicts --score-kind {options.score_kind}. Remove one of them.")
+
+
+def overlooked_notes(spare: list[str], predictions: Predictions, options: Options) -> list[Message]:
+    """What is allowed, but probably not what was meant."""
+    models, notes = predictions.models, []
+    if predictions.classes:
+        has_them = any(it.score is not None or it.class_scores or it.confidence is not None for it in models)
+        pattern, option = conventions.LIKE_A_SCORE, "--score"
+    else:
+        has_them = any(it.quantiles or it.intervals for it in models)
+        pattern, option = conventions.LIKE_A_RANGE, "--quantile / --interval"
+    if not has_them and (alike := [name for name in spare if re.search(pattern, name, re.IGNORECASE)]):
+        notes.append(note("unused_predictions", columns=listing(alike, 4), option=option))
+    if options.threshold is not None and not 0 <= options.threshold <= 1 and any(it.is_probability for it in models):
+        notes.append(note("threshold_outside", threshold=options.threshold))
+    return notes

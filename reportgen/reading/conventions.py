@@ -46,6 +46,10 @@ BOOKKEEPING = """id id2 ids row rows rownames row_names row_id row_ids row_index
 WEIGHT = "weight weights sample_weight sample_weights case_weight case_weights wt peso pesos ponderacion"
 COUNT = "n count counts freq frequency frecuencia recuento"
 
+# Never used unasked, but pointed out when a model has nothing of the kind.
+LIKE_A_SCORE = r"prob|score|punt"
+LIKE_A_RANGE = r"^[qp]_?\d+$|quantil|cuantil|lower|upper|inferior|superior"
+
 # Negative and positive class, where that is plain.
 OPPOSITES = (
     ("0", "1"),

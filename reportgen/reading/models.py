@@ -11,7 +11,7 @@ from reportgen.predictions import Floats, Model
 from reportgen.reading.class_columns import sum_tolerance
 from reportgen.reading.classes import Classes
 from reportgen.reading.column import Column
-from reportgen.reading.labels import Naming
+from reportgen.reading.labels import Naming, plain_number
 from reportgen.reading.layout import ModelColumns
 from reportgen.reading.table import Table
 from reportgen.reading.wording import listing, note, shown, typed
@@ -44,6 +44,7 @@ def complement(probability: Floats) -> Floats:
 @dataclass
 class Classifiers:
     table: Table
+    truth: Column
     classes: Classes
     options: Options
     naming: Naming
@@ -137,6 +138,12 @@ class Classifiers:
                 )
             return {key: self.table[name] for key, name in columns.family.classes.items()}
         vector, order = self.table[columns.scores[0]], self.classes.vector_order
+        as_text = sorted(order, key=str)
+        if not self.options.levels and self.truth.is_text and all(map(plain_number, order)) and as_text != order:
+            raise InputError(
+                f"The scores in {shown(vector.name)} could be in the order {listing(order)}, or as text sorts, "
+                f"{listing(as_text)}. List their classes in order with --levels (and --task multiclass unless ranks)."
+            )
         if vector.cells.shape[1] != len(order):
             raise InputError(
                 f"Column {shown(vector.name)} of {self.table.title} needs {len(order)} scores in each row."
@@ -156,9 +163,15 @@ class Classifiers:
                 f"--task regression {typed('--predicted', column.name)} for a quantity."
             )
         model = replace(model, score=single_numbers(column), is_probability=self._are_shares([column]))
-        is_unasked = not options.score and options.score_kind is None and columns.named_for is None
+        is_unasked = options.score_kind is None and columns.named_for is None
         if is_unasked and model.is_probability and column.span[0] >= 0.5 and self._could_be_confidence(model):
             raise self._two_readings(column)
+        if is_unasked and not options.lower_is_positive and self._runs_against_labels(model):
+            raise InputError(
+                f"Column {name} is low wherever {shown(columns.predicted or '')} is the positive class, "
+                f"{shown(classes.names[1])}, so it scores the other class. "
+                "Change --positive, or add --lower-is-positive."
+            )
         if columns.named_for in (None, classes.positive) or options.lower_is_positive:
             return model
         if len(options.score) > 1:  # score_0 beside score_1 may be a model's number
@@ -171,6 +184,12 @@ class Classifiers:
             )
         self.notes.append(note("complemented", column=name, positive=shown(classes.names[1])))
         return replace(model, score=complement(column.numbers))
+
+    def _runs_against_labels(self, model: Model) -> bool:
+        """With a few rows on each side, so that it is no accident."""
+        if model.label is None or not 3 <= np.count_nonzero(model.label) <= len(model.label) - 3:
+            return False
+        return self._labels_follow(replace(model, label=1 - model.label))
 
     def _could_be_confidence(self, model: Model) -> bool:
         """Of a score that is never under one half: negative labels that do not follow from it are the sign."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.predictions import Predictions, Reading, Source
-from reportgen.reading.applicable import refuse_idle_options
+from reportgen.reading.applicable import overlooked_notes, refuse_idle_options
 from reportgen.reading.classes import Classes, find_classes
 from reportgen.reading.formats import open_table
 from reportgen.reading.groups import clusters, groupings, missing_keys
@@ -86,7 +86,8 @@ class _Reader:
         columns |= {"by": [it.column for it in predictions.groupings], "cluster": cluster}
         columns["id"] = [table.find(options.id, "--id")] if options.id else []
         used = {name for names in columns.values() for name in names}
-        unused = unused_mass_notes([name for name in table.names if name not in used], options)
+        spare = [name for name in table.names if name not in used]
+        unused = [*unused_mass_notes(spare, options), *overlooked_notes(spare, predictions, options)]
         return Reading(
             predictions,
             tuple(origin() for origin in self.origins.values()),
@@ -132,7 +133,7 @@ class _Reader:
             models = tuple(regression_model(table, columns) for columns in layout.models)
             predictions = Predictions("regression", single_numbers(table[layout.truth]), (), models)
         else:
-            classifiers = Classifiers(table, classes, self.options, self.naming, notes)
+            classifiers = Classifiers(table, table[layout.truth], classes, self.options, self.naming, notes)
             models, used = zip(*map(classifiers.best, layout.models), strict=True)
             truth = classes.codes(self.naming.labels(table[layout.truth]))
             predictions, layout = Predictions(classes.task, truth, classes.names, models), replace(layout, models=used)

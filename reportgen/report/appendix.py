@@ -8,7 +8,7 @@ from reportgen.options import flag_of
 from reportgen.report.blocks import Block, Cell, Column, Paragraph, Table
 from reportgen.report.gallery import Gallery
 from reportgen.report.look import STORED
-from reportgen.report.statements import some
+from reportgen.report.statements import columns_used, some
 from reportgen.report.tables import grid, table_of
 from reportgen.report.wording import Wording, shortened
 
@@ -70,7 +70,7 @@ def audit(words: Wording, gallery: Gallery) -> Iterator[Block]:
         "task": texts(f"task.{result.task}"),
         "classes": some(result.classes),
         "positive": result.positive or "",
-        "columns": "; ".join(f"{role}: {some(names)}" for role, names in trail.columns.items() if names),
+        "columns": columns_used(result, texts),
         "notes": " ".join(map(texts.say, trail.notes)),
         "settings": "; ".join(
             f"{name} = {json.dumps(value, ensure_ascii=False)[:300]}" for name, value in settings.items()

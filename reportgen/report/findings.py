@@ -229,6 +229,10 @@ def plain_facts(facts: Facts) -> Iterator[Message]:
         yield finding("less_squared_error", share=facts.percent(r2))
     if facts.row("mae") and facts.row("mae_baseline"):
         yield finding("typical_error", mae=facts.shown("mae"), baseline=facts.shown("mae_baseline"))
+    for id in ("interval_coverage", "quantile_coverage"):
+        for row in facts.words.rows(id, facts.model)[-1:]:
+            if isinstance(row.at, float) and row.value is not None:
+                yield finding(id, level=facts.percent(row.at), covered=facts.percent(row.value))
     if facts.row("medae") and facts.row("max_error"):
         yield finding("error_spread", median=facts.shown("medae"), largest=facts.shown("max_error"))
 
@@ -244,6 +248,6 @@ def findings(words: Wording) -> list[tuple[str, Message]]:
     found: list[tuple[str, Message]] = []
     for rule in (*WARNINGS, plain_facts):
         by_model = [[(model, it) for it in rule(Facts(words, model))] for model in words.result.models]
-        in_turns = [it for turn in zip_longest(*by_model) for it in turn if it]
+        in_turns = [it for turn in zip_longest(*by_model) for it in turn if it and it not in found]
         found += in_turns[: None if rule is plain_facts or len(by_model) == 1 else 2]  # leave room for other rules
     return found[:MOST_FINDINGS]

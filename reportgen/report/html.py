@@ -1,6 +1,8 @@
 """One self-contained HTML page. With its print styles it is also the PDF."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 from markupsafe import Markup
 
@@ -11,7 +13,7 @@ from reportgen.texts import printable
 
 
 def render_html(document: Document, look: Look, *, framed: bool = False) -> str:
-    filters = {
+    filters: dict[str, Callable[..., Any]] = {
         "svg_uri": lambda svg: Markup(data_uri(svg.encode(), "image/svg+xml")),
         "stylesheet": lambda css: Markup(css.replace("</", "<\\/")),
         "breakable": _breakable,

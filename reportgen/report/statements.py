@@ -3,6 +3,7 @@
 from collections import Counter
 
 from reportgen.report.blocks import Notice
+from reportgen.report.findings import Facts, miscoded
 from reportgen.report.wording import Wording, shortened
 from reportgen.result import Decision, Requirement, Result
 from reportgen.texts import Texts
@@ -18,11 +19,15 @@ def understood(result: Result, texts: Texts) -> list[str]:
     parts = [texts(f"task.{result.task}"), texts("understood.rows", rows=result.rows)]
     parts += [texts("understood.left_out", rows=result.rows_left_out)] if result.rows_left_out else []
     parts += [] if result.positive is None else [texts("understood.positive", label=shortened(result.positive))]
-    columns = "; ".join(f"{role}: {some(names)}" for role, names in result.audit.columns.items() if names)
     words = Wording(result, texts)
     thresholds = [threshold_statement(words, it.model) for it in result.decisions if it.source != "largest_score"]
     notes = [*map(texts.say, result.audit.notes), *filter(None, dict.fromkeys(thresholds))]
-    return ["; ".join(parts) + ".", texts("understood.columns", columns=columns), *notes]
+    alarms = [words.about(it, texts.say(message)) for it in result.models for message in miscoded(Facts(words, it))]
+    return ["; ".join(parts) + ".", texts("understood.columns", columns=columns_used(result, texts)), *notes, *alarms]
+
+
+def columns_used(result: Result, texts: Texts) -> str:
+    return "; ".join(f"{texts(f'role.{role}')}: {some(names)}" for role, names in result.audit.columns.items() if names)
 
 
 def threshold_statement(words: Wording, model: str, *, with_rule: bool = True) -> str:

@@ -9,12 +9,18 @@ from reportgen.report.statements import notices, some, threshold_statement
 from reportgen.report.tables import measure_tables
 from reportgen.report.wording import Wording, shortened
 
+# The other notes on reading, such as an unused column of counts, change how the numbers should be taken.
+ROUTINE_NOTES = tuple(f"reading.{it}" for it in ("task_", "positive_", "encoding", "sheet", "header_line", "left_out"))
+MOST_NOTES = 3
+
 
 def summary(words: Wording, gallery: Gallery, notes: str | None) -> Iterator[Block]:
     result, texts = words.result, words.texts
     several = len(result.models) > 1
     yield from notices(result, texts)
     yield Paragraph(" ".join(_what_was_evaluated(words)))
+    if unusual := [texts.say(it) for it in result.audit.notes if not it.key.startswith(ROUTINE_NOTES)]:
+        yield Paragraph(" ".join(unusual[:MOST_NOTES]), "quiet")
     yield from (Paragraph(line, "quiet") for line in (notes or "").splitlines() if line.strip())
     if found := findings(words):
         yield Heading(texts("section.findings"), "findings", level=2)
@@ -28,8 +34,15 @@ def summary(words: Wording, gallery: Gallery, notes: str | None) -> Iterator[Blo
 def _what_was_evaluated(words: Wording) -> Iterator[str]:
     result, texts = words.result, words.texts
     truth = some(result.audit.columns.get("truth", []))
-    key = "summary.models" if len(result.models) > 1 else "summary.model"
-    yield texts(key, models=some(result.models), count=len(result.models), rows=result.rows, truth=truth)
+    ranges = [name for role in ("quantile", "interval") for name in result.audit.columns.get(role, [])]
+    if len(result.models) > 1:
+        yield texts(
+            "summary.models", models=some(result.models), count=len(result.models), rows=result.rows, truth=truth
+        )
+    else:
+        yield texts(
+            "summary.model", models=some([*dict.fromkeys(result.models + ranges)]), rows=result.rows, truth=truth
+        )
     if result.cases != result.rows:
         yield texts(
             "summary.weighted" if words.settings.get("weight") else "summary.counted", cases=words.count(result.cases)

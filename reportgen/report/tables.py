@@ -47,8 +47,7 @@ def measure_tables(words: Wording, keys: Sequence[Key], *, brief: bool = False) 
             lambda key, model: words.row(key[0], model, key[1]),
             with_r=not brief,
         )
-    if not brief:
-        yield from remarks(words, rows)
+    yield from remarks(words, [row for row in rows if row.why or not brief])
 
 
 def _one_model(words: Wording, rows: Sequence[Row]) -> Table:

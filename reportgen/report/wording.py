@@ -60,10 +60,12 @@ class Wording(Lookup):
             return self.texts("undefined_value")
         if MEASURES[row.id].unit == "cases":
             return self.count(number)
+        if MEASURES[row.id].unit == "threshold" and row.method is None:
+            return self.texts.brief(number, 7)
         if row.low is not None and row.high is not None and row.high > row.low:
             needed = math.ceil(-math.log10((row.high - row.low) / max(abs(row.high), abs(row.low), 1e-300)))
             digits = min(max(digits, needed + 1), 8) if needed > 2 else digits
-        return self.texts.number(number, digits, plain_below=1e7 if MEASURES[row.id].unit == "sum" else 1e12)
+        return self.texts.number(number, digits, plain_below=1e7 if MEASURES[row.id].unit == "sum" else 1e9)
 
     def count(self, cases: float) -> str:
         return self.texts.brief(round(cases) if abs(cases) >= 100 else float(f"{cases:.3g}"))
@@ -76,7 +78,7 @@ class Wording(Lookup):
             return ""
         bounds = row.low, row.high
         if MEASURES[row.id].unit == "cases" and "weight" not in self.settings and row.low is not None and row.high:
-            bounds = math.floor(row.low), math.ceil(row.high)  # cases come whole
+            bounds = math.floor(round(row.low, 6)), math.ceil(round(row.high, 6))  # cases come whole
         low, high = (self.number(row, bound, digits) for bound in bounds)
         key = "between" if row.low is not None and row.high is not None else "from" if row.high is None else "up_to"
         return self.texts(f"interval.{key}", low=low, high=high)
@@ -84,6 +86,8 @@ class Wording(Lookup):
     def baseline(self, row: Row) -> str:
         """What a model without information gets, or what a perfect one aims at."""
         measure = MEASURES[row.id]
+        if row.value is None:
+            return ""
         if isinstance(measure.baseline, str):
             reference = self.row(measure.baseline, row.model, group=row.group)
             if reference is None or reference.value is None:

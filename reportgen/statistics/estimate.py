@@ -56,7 +56,7 @@ def share_of_rows(evidence: Evidence, holds: PerRow, *columns: NDArray[Any]) -> 
 def cases(evidence: Evidence, count: Number) -> Estimate:
     """A count, with the interval of its share among as many new cases."""
     as_share = share(evidence, lambda it: (count, it.total))
-    return Estimate(count, as_share.through(lambda part: part * evidence.total).closed_form)
+    return Estimate(count, as_share.through(lambda part: np.minimum(part, 1) * evidence.total).closed_form)
 
 
 def mean(evidence: Evidence, per_row: PerRow, *columns: NDArray[Any], signed: bool = False) -> Estimate:

@@ -101,10 +101,12 @@ class Evidence:
     def sweep(self, k: int = POSITIVE) -> Sweep:
         return self.once(("sweep", k), lambda: self.ranking(k).sweep())
 
-    def balanced_sweep(self, k: int) -> Sweep:
-        """Class k against the rest, with every class given the same total mass."""
+    def auc_within_average(self, k: int, *, balanced: bool) -> Number:
+        """Class k against the rest. `balanced` gives every class the same total mass."""
+        if not balanced:
+            return self.sweep(k).auc
         mass = 1.0 if self.weighting.mass is None else self.weighting.mass
-        return self._rank(k, self.once("balanced", lambda: mass / self.class_mass[self.truth])).sweep()
+        return self._rank(k, self.once("balanced", lambda: mass / self.class_mass[self.truth])).sweep().auc
 
     def _rank(self, k: int, mass: Floats | None) -> Ranking:
         return Ranking.of(self.scores(k), self.truth == k, mass, self.sign)

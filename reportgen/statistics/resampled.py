@@ -3,6 +3,7 @@
 Each sorts the rows into a bounded number of cells, exact while the rows allow it, and tallies those.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +13,7 @@ from reportgen.predictions import Floats
 from reportgen.statistics.arrays import TIE, Number, per_cell
 from reportgen.statistics.evidence import POSITIVE, Evidence
 from reportgen.statistics.logistic import Recalibration, logit
+from reportgen.statistics.resampling import MOST_ROWS
 from reportgen.statistics.sweep import Sweep
 from reportgen.statistics.weighting import Weighting
 
@@ -20,26 +22,54 @@ CELLS_OVER_ALL_CLASSES = 500
 LOGIT_CELLS = 24
 
 
+@dataclass(kw_only=True)
 class ResampledEvidence(Evidence):
+    original: Evidence  # on all rows, where these may be thinned
+
     def sweep(self, k: int = POSITIVE) -> Sweep:
-        return self.once(("sweep", k), lambda: self._tallied_sweep(k, None))
+        return self.once(("sweep", k), lambda: self._with_prior(k, self._table(k), prior=0.5))
 
-    def balanced_sweep(self, k: int) -> Sweep:
-        class_mass = self.class_mass[0]
-        return self._tallied_sweep(k, class_mass.mean() / class_mass[self.truth])
+    def auc_within_average(self, k: int, *, balanced: bool) -> Number:
+        def auc() -> Number:
+            scale = self.class_mass[0].mean() / self.class_mass[0][self.truth] if balanced else None
+            table = self._tally(k, scale) if balanced else self._table(k)
+            return self._with_prior(k, table, prior=1 / self.class_count).auc  # the classes' priors add up
 
-    def _tallied_sweep(self, k: int, scale: Floats | None) -> Sweep:
-        cells, thresholds = self.once(("cells", k), lambda: self._score_cells(k))
+        return self.once(("auc", k, balanced), auc)
+
+    def _tally(self, k: int, scale: Floats | None) -> Floats:
+        """By replicate, class (the rest, then k) and cell."""
+        cells, thresholds = self._cells(k)
         size = len(thresholds)
-        table = self.weighting.tally(cells + size * (self.truth == k), 2 * size, scale).reshape(-1, 2, size)
-        # Prior cases of each class at the very top and the very bottom: two in all, however many classes.
+        return self.weighting.tally(cells + size * (self.truth == k), 2 * size, scale).reshape(-1, 2, size)
+
+    def _table(self, k: int) -> Floats:
+        def table() -> Floats:
+            tallied = self._tally(k, None)
+            if len(self.original.truth) <= MOST_ROWS:
+                return tallied
+            # Thinned rows have a noise of their own, far above the replicates'. All rows say what each cell holds.
+            ranking, thresholds = self.original.ranking(k), self._cells(k)[1]
+            tp, fp = ranking.alerts_at(np.r_[thresholds[:-1], self.sign * np.inf])
+            exact = np.diff([fp, tp], prepend=0)
+            return np.where(tallied[0] > 0, tallied * (exact / tallied[0]), exact)
+
+        return self.once(("table", k), table)
+
+    def _with_prior(self, k: int, table: Floats, prior: float) -> Sweep:
+        """Prior cases of each class go to the very top and the very bottom."""
         rest_and_k = np.array([(k + 1) % self.class_count, k])
-        prior = self.weighting.prior_cases(np.full((2, 2), 1 / self.class_count), rest_and_k, stream=1 + k)
-        table[:, :, [0, -1]] += prior.swapaxes(1, 2) * (1 if scale is None else scale.min())
-        cumulative = np.zeros((2, len(table), size + 1))
+        top, bottom = self.weighting.prior_cases(np.full((2, 2), prior), rest_and_k, stream=2 + k).transpose(1, 2, 0)
+        cumulative = np.zeros((2, len(table), table.shape[-1] + 1))
         np.cumsum(table.swapaxes(0, 1), axis=-1, out=cumulative[..., 1:])
+        cumulative[..., 1:] += per_cell(top)
+        cumulative[..., -1] += bottom
         fp, tp = cumulative
+        thresholds = self._cells(k)[1]
         return Sweep(thresholds, tp, fp, fp[:, :-1], tp[:, -1], fp[:, -1])
+
+    def _cells(self, k: int) -> tuple[NDArray[np.intp], Floats]:
+        return self.once(("cells", k), lambda: self._score_cells(k))
 
     def _score_cells(self, k: int) -> tuple[NDArray[np.intp], Floats]:
         """Each row's cell, and the threshold at which each cell is alerted."""

@@ -12,6 +12,8 @@ FRAME = pd.DataFrame({"y": [0, 0, 1, 1], "p": [0.1, 0.4, 0.35, 0.8], "q": [0.2, 
 def test_values_and_the_long_table():
     result = reportgen.evaluate(FRAME, truth="y", score="p", measures=["roc_auc", "calibration_slope"], intervals=False)
     assert (type(result["roc_auc"]), result["roc_auc"]) == (float, 0.75)
+    assert "roc_auc" in result and "brier" not in result
+    assert dict(result)["roc_auc"] == 0.75
     table = result.to_frame().set_index("id")
     assert table.loc["roc_auc", ["model", "value", "r_verdict"]].tolist() == ["p", 0.75, "not_checked"]
     assert math.isnan(table.loc["roc_auc", "low"])

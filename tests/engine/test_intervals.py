@@ -73,3 +73,34 @@ def test_a_lower_level_gives_narrower_intervals():
     truth, score = binary(np.random.default_rng(6), 900)
     wide, narrow = (evaluate(truth=truth, score=score, confidence=it).result.measures for it in (0.99, 0.8))
     assert all(width(a) > width(b) for a, b in zip(wide, narrow, strict=True))
+
+
+def test_a_threshold_stays_uncertain_on_many_rows():
+    true = 1.5 - ndtri(0.8)
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        truth = rng.random(300_000) < 0.5
+        score = rng.normal(size=300_000) + 1.5 * truth
+        evaluation = evaluate(truth=truth, score=score, min_recall=0.8, measures="selected_threshold,youden_threshold")
+        chosen, youden = evaluation.row("selected_threshold"), evaluation.row("youden_threshold")
+        assert true - 0.15 < chosen.low < true < chosen.high < true + 0.15
+        assert youden.low < 0.75 < youden.high
+
+
+def test_averages_over_many_small_classes_allow_for_their_bias():
+    covered = 0
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        truth = np.arange(2000) % 100
+        predicted = np.where(rng.random(2000) < 0.7, truth, (truth + rng.integers(1, 100, 2000)) % 100)
+        rows = evaluate(truth=truth, predicted=predicted, task="multiclass", measures="f1_macro,precision_weighted")
+        covered += sum(row.low < 0.7 < row.high for row in rows.result.measures)
+    assert covered >= 18
+
+
+def test_no_error_in_a_few_rows_is_no_certainty():
+    assert evaluate(truth=[1, 2, 3] * 4, predicted=[1, 2, 3] * 4, task="ordinal").row("kappa_quadratic").low < 0.85
+    values = {"truth": np.arange(20) + 0.5, "predicted": np.arange(20) + 0.6, "tolerance": 1}
+    clustered = evaluate(**values, cluster=np.arange(20) // 2)
+    assert clustered.row("rec", at=1).low == approx(evaluate(**values).row("rec", at=1).low)
+    assert evaluate(truth=[1.5, 2.5], predicted=[1.6, 2.1]).row("r2").low < 0

@@ -21,6 +21,9 @@ CLASSES = {"y_true": list("aabbcc"), "y_pred": list("aabbaa")}
         (TABLE, "brier<1", {"measures": ["roc_auc"]}, [True]),
         (TABLE, "precision>=0", {"threshold": 2}, [False]),
         (TABLE, "precision>=0", {"budget": 1, "min_recall": 1}, [False]),
+        (TABLE, "roc_auc[versus=*]>0", {"score": ["y_score", "other"]}, [True]),
+        (TABLE, "roc_auc>=1.1", {}, [False]),
+        ({"y_true": [100.5, 200], "y_pred": [99.5, 197]}, "mape<=5%", {}, [True]),
         (CLASSES, "sensitivity[at=*]>0.5", {}, [True, True, False]),
     ],
 )
@@ -35,6 +38,9 @@ def test_requirements(table, rule, options, met):
     [
         (TABLE, "roc_acu>=0.8", {}, "Did you mean 'roc_auc'"),
         (TABLE, "roc_auc", {}, "must look like"),
+        (TABLE, "auc>0.7", {}, "Did you mean 'roc_auc'"),
+        (TABLE, "brier<=20", {}, "runs from 0 to 2"),
+        (TABLE, "tp>=80%", {}, "not a share"),
         (TABLE, "rmse<1", {}, "does not apply"),
         (TABLE, "roc_auc[model=typo]>0", {}, "model=y_score"),
         (TABLE, "roc_auc.low>0.5", {"intervals": False}, "intervals are off"),
@@ -44,3 +50,9 @@ def test_requirements(table, rule, options, met):
 def test_a_requirement_that_could_never_be_tested_is_refused(table, rule, options, message):
     with pytest.raises(InputError, match=message):
         evaluate(table, require=rule, **options)
+
+
+def test_a_further_requirement_adds_to_those_of_the_config(tmp_path):
+    (tmp_path / "c.toml").write_text('require = ["roc_auc>=0.99"]')
+    evaluation = evaluate(TABLE, config=tmp_path / "c.toml", require="accuracy>0.5")
+    assert [it.met for it in evaluation.result.requirements] == [False, True]

@@ -6,6 +6,8 @@ from inputs import checked, disagreements, random_case
 from pytest import approx
 
 from reportgen import evaluate
+from reportgen.options import parse_options
+from reportgen.reading import read_predictions
 from reportgen.runtime.pool import RPool
 
 
@@ -56,7 +58,8 @@ def test_solubility(data_set):
 @pytest.mark.parametrize("seed", [seed for seed in range(120) if len(random_case(seed)[0]) > 200])
 def test_r_on_a_sample_leaves_the_reported_values_alone(live_r, seed):
     whole, sampled = (checked(live_r, *random_case(seed), r_rows=it) for it in ("all", 150))
-    assert (whole.parity.sample_rows, sampled.parity.sample_rows) in [(None, it) for it in (150, 151, 152)]
+    assert whole.parity.sample_rows is None
+    assert 150 <= sampled.parity.sample_rows <= 300
     assert [row.value for row in sampled.measures] == [row.value for row in whole.measures]
     assert "differs" not in {check.verdict for check in sampled.checks}
     compared = [row.r for row in sampled.measures if row.r.value is not None]
@@ -68,3 +71,30 @@ def test_a_sample_holds_every_group():
     site = np.where(np.arange(5000) == 77, "tiny", "large")
     evaluation = evaluate(truth=rng.random(5000) < 0.4, score=rng.random(5000), by=site, r=True, r_rows=200)
     assert evaluation.result.parity.status == "agrees"
+
+
+def test_a_sample_holds_a_rare_class_and_never_passes_what_it_could_not_compare():
+    rng = np.random.default_rng(1)
+    truth, score, site = np.arange(20_000) < 3, rng.random(20_000), np.arange(20_000) % 2
+    assert evaluate(truth=truth, score=score, r=True, r_rows=200).row("roc_auc").r.verdict == "agrees"
+    truth = (site == 0) & (rng.random(20_000) < 0.9) | (np.arange(20_000) == 1)
+    evaluation = evaluate(truth=truth, score=score, by=site, r=True, r_rows=200)
+    assert evaluation.row("roc_auc", group="by=1").r.verdict == evaluation.result.parity.status == "not_checked"
+
+
+def extremes():
+    rng = np.random.default_rng(4)
+    truth, noise = rng.random(500) < 0.3, rng.normal(size=500)
+    scored = {"truth": truth, "score": 1 / (1 + np.exp(-noise - truth))}
+    yield from (scored | {"weight": np.round(1e6 * np.exp(2.5 * rng.normal(size=500))) + 1} for _ in range(6))
+    yield from (scored | {"weight": np.where(truth, it, 1 / it)} for it in (1e-9, 1e-3, 1e3))
+    for offset, scale in ((1.7e12, 1e3), (0, 1e-9), (0, 1e6)):
+        observed = offset + scale * rng.normal(size=500)
+        yield {"truth": observed, "predicted": observed + scale * noise, "task": "regression"}
+
+
+@pytest.mark.parametrize("arrays", extremes())
+def test_r_agrees_on_extreme_weights_and_units(live_r, arrays):
+    options = {"task": arrays.get("task")} | {role: role for role in arrays if role != "task"}
+    predictions = read_predictions({role: it for role, it in arrays.items() if role != "task"}, parse_options(options))
+    assert disagreements(checked(live_r, predictions.predictions, {})) == []

@@ -9,10 +9,12 @@ import pytest
 from click.testing import CliRunner
 from inputs import checked, disagreements, random_case, result_of
 
+from reportgen import evaluate
 from reportgen.cli import reportgen
 from reportgen.curves import CURVES
 from reportgen.measures import MEASURES, ranking
 from reportgen.parity.verdicts import agree, judge_value
+from reportgen.predictions import Model, Predictions
 from reportgen.report.statements import notices
 from reportgen.resources import resource_folder
 from reportgen.result import Row
@@ -126,3 +128,17 @@ def test_r_failing_part_way_is_no_pass(tmp_path, fault, key):
         result = checked(pool, *random_case(first_seeds()["measure", "gini"]))
     assert (result.parity.status, result.parity.why.key) == ("not_checked", key)
     assert notices(result, Texts())[0].title.startswith("Not checked against R")
+
+
+def test_tiny_errors_can_differ_too(live_r):
+    truth, point = np.array([1e-6, 3e-6, 2e-6]), np.array([2e-6, 2e-6, 2.5e-6])
+
+    def tamper(result):
+        result.measures[0].value *= 1.001
+
+    predictions = Predictions("regression", truth, (), (Model("m", point=point),))
+    assert (
+        checked(live_r, predictions, {"measures": ["mse"]}, tamper=tamper, intervals=False).parity.status == "differs"
+    )
+    against = evaluate(truth=truth, predicted=point, against={"mse": 5.55e-10, "mae": 8.333e-7}).result.against
+    assert [it.verdict for it in against] == ["differs", "agrees"]

@@ -42,7 +42,7 @@ def test_numbers(value, english, spanish):
 
 
 def test_a_share_is_never_rounded_to_none_or_all():
-    assert [Texts().percent(it) for it in (0.00002, 0.5, 0.99999, 1)] == ["0.002%", "50%", "99.99%", "100%"]
+    assert [Texts().percent(it) for it in (0.00002, 0.9973, 0.99999, 1)] == ["0.002%", "99.73%", "99.99%", "100%"]
 
 
 def test_a_field_is_not_a_format():

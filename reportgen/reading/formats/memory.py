@@ -22,6 +22,7 @@ def memory_table(source: Any, title: str = "the table", decimal: str | None = No
 def _columns(source: Any) -> tuple[list[Any], Any]:
     if isinstance(source, Mapping):
         _refuse_unequal_lengths(source)
+        _refuse_reordered_series(source)
         return list(source), list(source.values()).__getitem__
     if hasattr(source, "iloc") and hasattr(source, "columns"):
         names = list(source.columns)
@@ -64,3 +65,14 @@ def _refuse_unequal_lengths(columns: Mapping[Any, Any]) -> None:
     if len(lengths) > 1:
         found = " and ".join(f"{shown(name)} has {length:,}" for length, name in list(lengths.items())[:2])
         raise InputError(f"The columns differ in length: {found} values. Give one value per row in each.")
+
+
+def _refuse_reordered_series(columns: Mapping[Any, Any]) -> None:
+    """pandas would pair these by label, and scikit-learn by position."""
+    indexes = [(name, values.index) for name, values in columns.items() if hasattr(values, "iloc")]
+    for name, index in indexes[1:]:
+        if not index.equals(indexes[0][1]) and index.isin(indexes[0][1]).all():
+            raise InputError(
+                f"{shown(indexes[0][0])} and {shown(name)} have the same index in another order. To pair them by "
+                "label, put them in one data frame; by position, pass .to_numpy()."
+            )

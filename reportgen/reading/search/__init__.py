@@ -17,6 +17,6 @@ def find_layout(table: Table, options: Options, naming: Naming, truth: str, free
     if not models:
         raise InputError(
             f"No column of {table.title} is plainly a prediction of {shown(truth)}. Name a score with --score COL, "
-            f"or a predicted class or value with --predicted COL. {table.contents}"
+            f"a predicted class or value with --predicted COL, or a quantile with --quantile TAU=COL. {table.contents}"
         )
     return Layout(truth, tuple(models), regression)

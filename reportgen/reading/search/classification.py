@@ -67,6 +67,12 @@ class ClassSearch(Candidates):
         known = {*classes.spellings, *(opposite for key in classes.spellings for opposite in opposites_of(key))}
         if labels.spellings.keys() <= known:
             return False
+        if labels.spellings.keys() <= {"0", "1"} and not labels.spellings.keys() & known:
+            raise InputError(
+                f"Column {shown(column.name)} holds codes 0 and 1, but the classes of {shown(self.truth.name)} are "
+                f"{listing(sorted(classes.spellings))}. Write the classes alike in both. Or, if 1 is the positive "
+                f"class, give {typed('--score', column.name)} --score-kind score --threshold 1."
+            )
         # 0, 1, 2 against 0, 1 is a class that was never observed; 0, 35, 90 is a score.
         reach = np.nanmax(column.numbers) - np.nanmin(column.numbers)
         return not labels.spellings.keys() & known or bool(reach >= limits.UNASKED_CLASSES)
@@ -105,13 +111,21 @@ class ClassSearch(Candidates):
         return None
 
     def refuse_likely_confidence(self, score: str, label: str | None) -> None:
-        others = called(conventions.LABEL, self.free) if label is None and not self.options.score_kind else []
-        if others and self.table[score].holds_shares and not (self.table[score].numbers < 0.5).any():
-            raise InputError(
-                f"Column {shown(score)} is never under 0.5, so it may be the probability of the class in "
-                f"{shown(others[0])}. If so, add {typed('--predicted', others[0])} --score-kind confidence; if it is "
-                "for the positive class, add --score-kind probability."
-            )
+        if label or self.options.score_kind or not self.table[score].holds_shares:
+            return
+        if (self.table[score].numbers < 0.5).any():
+            return
+        truth, others = self.truth.name, called(conventions.LABEL, self.free)
+        if others:
+            remedy = f"{shown(others[0])}. If so, add {typed('--predicted', others[0])}"
+        elif self.options.truth is None and called(conventions.LABEL, [truth]) and len(self.free) > 1:
+            remedy = f"{shown(truth)}, with the truth elsewhere. If so, add --truth COL {typed('--predicted', truth)}"
+        else:
+            return
+        raise InputError(
+            f"Column {shown(score)} is never under 0.5, so it may be the probability of the class in {remedy} "
+            "--score-kind confidence; if it is for the positive class, add --score-kind probability."
+        )
 
     def best_family(self, finder: ClassFinder, families: list[Family], singles: list[str]) -> Family | None:
         most = len(families[0].classes) if families else 0
