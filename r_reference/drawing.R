@@ -29,11 +29,14 @@ unit_axes <- function() ggplot2::coord_cartesian(xlim = c(0, 1), ylim = c(0, 1))
 
 axes_in <- function(language) {
   numbers <- function(breaks) {
-    short <- max(abs(breaks), na.rm = TRUE) < 1e7
-    format(breaks, decimal.mark = language$decimal_mark, digits = 12, scientific = if (short) 3 else -2, trim = TRUE)
+    mark <- language$decimal_mark
+    labels <- format(breaks, decimal.mark = mark, digits = 12, scientific = 3, trim = TRUE)
+    # Every second of long labels, so that they do not touch.
+    if (max(nchar(labels)) > 6 && length(labels) > 3) labels[c(FALSE, TRUE)] <- ""
+    labels
   }
   list(
-    ggplot2::scale_x_continuous(language$x, labels = numbers, guide = ggplot2::guide_axis(check.overlap = TRUE)),
+    ggplot2::scale_x_continuous(language$x, labels = numbers),
     ggplot2::scale_y_continuous(language$y, labels = numbers)
   )
 }

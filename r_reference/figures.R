@@ -152,17 +152,13 @@ figure_pr_classes <- function(views, classes) {
 density_layers <- function(view, limits) {
   width <- diff(limits) / DENSITY_BINS
   bin_of <- function(values) pmin(floor((values - limits[1]) / width), DENSITY_BINS - 1)
-  centres <- limits[1] + (seq_len(DENSITY_BINS) - 0.5) * width
-  bins <- expand.grid(x = centres, y = centres)
   bin <- 1 + bin_of(point(view)) + DENSITY_BINS * bin_of(observed(view))
-  cases <- sums_by(view$mass, bin, nrow(bins))
-  bins$shade <- finite_or_na(log(cases))
-  list(
-    ggplot2::geom_raster(ggplot2::aes(fill = .data$shade), data = bins),
-    ggplot2::scale_fill_gradient(
-      low = "#CFE5F2", high = COLOURS[1], na.value = "transparent", guide = "none"
-    )
-  )
+  shades <- finite_or_na(log(sums_by(view$mass, bin, DENSITY_BINS^2)))
+  colours <- scales::pal_seq_gradient("#CFE5F2", COLOURS[1])(scales::rescale(shades))
+  colours[is.na(shades)] <- "transparent"
+  image <- matrix(colours, DENSITY_BINS, byrow = TRUE)[DENSITY_BINS:1, ]
+  # geom_raster() would take cells of tiny units for a single one.
+  ggplot2::annotation_raster(image, limits[1], limits[2], limits[1], limits[2])
 }
 
 figure_observed_predicted <- function(views, classes) {

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from reportgen.errors import InputError
+from reportgen.measures import MEASURES
 from reportgen.predictions import Source, Task
 from reportgen.texts import Message
 
@@ -177,6 +178,9 @@ def from_json(content: bytes, name: str) -> Result:
     try:
         if (version := msgspec.json.decode(content, type=_Versioned).format_version) != FORMAT_VERSION:
             raise InputError(f"{name} has format version {version}, which this release cannot read. Upgrade reportgen.")
-        return msgspec.json.decode(content, type=Result)
+        result = msgspec.json.decode(content, type=Result)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise InputError(f"{name} is not a whole reportgen result: {error}. Save one with -o result.json.") from None
+    if unknown := {row.id for row in result.measures} - MEASURES.keys():
+        raise InputError(f"{name} holds the measure {min(unknown)!r}, which this release lacks. Upgrade reportgen.")
+    return result

@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
+from reportgen.errors import InputError
 from reportgen.resources import resource_folder
 
 LANGUAGES = ("en", "es")
@@ -59,6 +60,8 @@ class Texts:
         return texts[f"{key}_one" if 1 in fields.values() and f"{key}_one" in texts else key].format_map(shown)
 
     def say(self, message: Message) -> str:
+        if message.key not in catalogue(self.language):
+            raise InputError(f"The result holds the text {message.key!r}, which this release lacks. Upgrade reportgen.")
         return self(message.key, **message.fields)
 
     def number(self, value: float, digits: int = 3, plain_below: float = 1e9) -> str:

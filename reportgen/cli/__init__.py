@@ -12,7 +12,7 @@ from reportgen.cli.examples import examples
 from reportgen.cli.publishing import publish
 from reportgen.cli.setting_up import doctor, setup_r
 from reportgen.cli.terminal import note
-from reportgen.errors import ReportgenError
+from reportgen.errors import InputError, ReportgenError
 
 INTERRUPTED = 130
 
@@ -47,6 +47,7 @@ def reportgen() -> None:
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwind, so that R and drafts go too
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin, and take the cores from R
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     gc.set_threshold(200_000)  # a short run makes many objects and few cycles
     try:
         status = reportgen.main(prog_name="reportgen", standalone_mode=False)
@@ -58,5 +59,8 @@ def main() -> None:
     except ReportgenError as error:
         note(f"Error: {error}")
         status = error.status
+    except MemoryError:
+        note("Error: The machine ran out of memory. Ask for fewer --replicates, --measures or groups.")
+        status = InputError.status
     gc.freeze()  # spares the interpreter a last pass over all of them
     sys.exit(status)

@@ -48,5 +48,5 @@ def examples(outputs: tuple[Path, ...], **given: Any) -> int:
         data = {path: found.to_json().encode() for path in outputs if path not in pages}
         write_whole(data | render_files(found.document, look, pages))
     note(f"{found.notice.title} {found.notice.text}", found.notice.tone)
-    note(f"Wrote {', '.join(map(str, outputs))}")
+    note(look.texts("understood.wrote", files=", ".join(map(str, outputs))))
     return 1 if found.failed else UNREACHABLE if options.r and not found.checked else 0

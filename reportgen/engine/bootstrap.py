@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.engine.subject import Subject
 from reportgen.measures import Measure
+from reportgen.measures.registry import UP_TO_ONE
 from reportgen.predictions import Floats
 from reportgen.statistics.arrays import TIE
 from reportgen.statistics.estimate import Estimate
@@ -31,14 +32,16 @@ class Bootstrap:
 
     def around(self, value: float, measure: Measure, point: Any, model: int) -> tuple[Interval, int]:
         estimate = measure.estimate(resampled := self.subject.resampled[model], point)
-        (low, high, method), undefined = self._percentiles(
-            value, estimate.value, measure, measure.bootstrap == "mirrored"
-        )
+        (low, high, method), undefined = self._percentiles(value, estimate.value, measure)
         if math.isnan(low):
             return Interval(low, high, method), undefined
         if measure.unit == "threshold":
             moved = value - estimate.value[0]  # these bounds are scores, so they are taken where they were found
             low, high = _out_to_next_candidates(min(low - moved, value), max(high - moved, value), resampled)
+        if measure.bootstrap == "mirrored" and measure.range == UP_TO_ONE and max(value, high) < 1:
+            high, low = 1 - np.exp(_mirrored(*np.log(1 - np.array([value, high, low]))))  # 1 minus a ratio
+        elif measure.bootstrap == "mirrored":
+            low, high = _mirrored(value, low, high)
         bias = BIAS_MULTIPLES.get(measure.bootstrap, 0) * (np.nanmean(estimate.value[1:]) - estimate.value[0])
         low, high = min(low, low - bias), max(high, high - bias)
         if estimate.noise:
@@ -47,10 +50,11 @@ class Bootstrap:
 
     def of_difference(self, value: float, measure: Measure, point: Any, model: int) -> tuple[Interval, int]:
         ours, first = (measure.estimate(self.subject.resampled[index], point) for index in (model, 0))
-        (low, high, method), undefined = self._percentiles(value, ours.value - first.value, measure, mirrored=True)
+        (low, high, method), undefined = self._percentiles(value, ours.value - first.value, measure)
+        low, high = _mirrored(value, low, high)
         return Interval(low - _mean_noise(ours), high + _mean_noise(first), method), undefined
 
-    def _percentiles(self, value: float, replicates: Floats, measure: Measure, mirrored: bool) -> tuple[Interval, int]:
+    def _percentiles(self, value: float, replicates: Floats, measure: Measure) -> tuple[Interval, int]:
         method = "bootstrap" if self.subject.observed[0].predictions.cluster is None else "cluster_bootstrap"
         # Replicate 0 is the rows as observed, seen through the same cells: this removes what the cells distort.
         moved = replicates[1:] + (value - replicates[0])
@@ -63,8 +67,6 @@ class Bootstrap:
         if tail * len(defined) < 1 and measure.unit != "threshold":  # no replicate lies that far out
             reach = -NormalDist().inv_cdf(tail) * defined.std()
             low, high = min(low, value - reach), max(high, value + reach)
-        if mirrored:
-            low, high = min(low, 2 * value - high), max(high, 2 * value - low)
         return Interval(low, high, method), undefined
 
     def _tail(self, measure: Measure) -> float:
@@ -80,6 +82,10 @@ class Bootstrap:
             return math.nan
         reach = math.sqrt(cases / (cases - 1)) * student_quantile(observed.options.confidence, cases)
         return math.erfc(min(reach, 30) / math.sqrt(2)) / 2
+
+
+def _mirrored(value: float, low: float, high: float) -> tuple[float, float]:
+    return min(low, 2 * value - high), max(high, 2 * value - low)
 
 
 def _mean_noise(estimate: Estimate) -> float:

@@ -1,6 +1,5 @@
 """Measuring text, and making users' labels fit."""
 
-import re
 import unicodedata
 from bisect import bisect_right
 from collections import Counter
@@ -12,8 +11,9 @@ from pathlib import Path
 import matplotlib
 from matplotlib.ft2font import FT2Font, LoadFlags
 
+from reportgen.texts import printable
+
 FONT, TEXT_SIZE = "DejaVu Sans", 8.0
-NOT_PRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 @cache
@@ -53,7 +53,7 @@ def wrapped(text: str, room: float, size: float) -> list[str]:
 
 def shortened(labels: Sequence[str], room: float) -> list[str]:
     """Labels of at most `room` points that still differ: by their ends, by their middles, or else by their position."""
-    whole = [NOT_PRINTABLE.sub(" ", unicodedata.normalize("NFC", label)) for label in labels]
+    whole = [printable(unicodedata.normalize("NFC", label)) for label in labels]
     short = [_cut(label, room) for label in whole]
     for clash in _clashes(short):
         shared = sum(

@@ -115,7 +115,7 @@ def npv(e: Evidence) -> Estimate:
     return precision(e, NEGATIVE)
 
 
-@measure("Σₖ (TPₖ / (TPₖ + FNₖ)) / K", CLASSES, UNIT, "higher")
+@measure("Σₖ (TPₖ / (TPₖ + FNₖ)) / K", CLASSES, UNIT, "higher", bootstrap="biased")
 def balanced_accuracy(e: Evidence) -> Estimate:
     if e.is_binary:
         return mean_of_shares([sensitivity(e, k) for k in np.flatnonzero(_in_truth(e))])
@@ -202,7 +202,7 @@ def precision_micro(e: Evidence) -> Estimate:
     return accuracy(e)  # each miss is one FP and one FN, so all pooled rates are the accuracy
 
 
-@measure("Σₖ TPRₖ / K", MORE_CLASSES, UNIT, "higher")
+@measure("Σₖ TPRₖ / K", MORE_CLASSES, UNIT, "higher", bootstrap="biased")
 def sensitivity_macro(e: Evidence) -> Number:
     return average(e, ratio(e.confusion.tp, e.confusion.observed), _in_truth(e))
 

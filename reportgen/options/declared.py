@@ -79,7 +79,7 @@ class Options:
     intervals: bool = option(UNCERTAINTY, v.flag, "", "Give confidence intervals.", True)
     confidence: float = option(UNCERTAINTY, v.inner_share, "LEVEL", "The level of the intervals.", 0.95)
     auc_interval: str = one_of(UNCERTAINTY, ("score", "delong"), "The interval of the AUC.", "score")
-    replicates: int = option(UNCERTAINTY, v.whole(100, 100_000), "N", "Bootstrap replicates.", 1000)
+    replicates: int = option(UNCERTAINTY, v.whole(100, 20_000), "N", "Bootstrap replicates.", 1000)
     seed: int = option(UNCERTAINTY, v.whole(0, 2**53), "N", "The seed of the bootstrap and of samples.", 1)
 
     require: tuple[v.Condition, ...] = repeatable(CHECKS, v.condition, "RULE", "Exit 1 unless, say, 'roc_auc>=0.8'.")

@@ -140,7 +140,7 @@ def missed_class(facts: Facts) -> Iterator[Message]:
     rows = [row for row in facts.words.rows("sensitivity", facts.model) if row.value is not None]
     missed = [row for row in rows if (bounds := _as_one_of(len(rows), row, facts.words)) and bounds[1] < 0.5]
     if missed:
-        row = min(missed, key=lambda it: it.value or 0)
+        row = min(missed, key=lambda it: (it.value or 0, it.high or 0))
         label = shortened(str(facts.words.result.positive if row.at is None else row.at))
         key = "class_never_found" if row.value == 0 else "class_missed"
         yield finding(key, label=label, share=facts.percent(row.value or 0))

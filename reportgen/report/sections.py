@@ -69,9 +69,9 @@ def _per_class(words: Wording, model: str) -> Iterator[Block]:
     texts, labels = words.texts, words.result.classes
     caption = texts("table.per_class")
     if len(labels) > MOST_CLASSES:
-        values = {label: words.value(ids[0], model, label) for label in labels}
-        labels = sorted(labels, key=lambda label: (values[label] is None, values[label]))[:MOST_CLASSES]
-        caption = texts("table.worst_classes", shown=MOST_CLASSES, total=len(values), measure=words.name(ids[0]))
+        ranked = sorted(words.rows(ids[0], model), key=lambda row: (row.value is None, row.value or 0, row.high or 0))
+        labels = [str(row.at) for row in ranked[:MOST_CLASSES]]
+        caption = texts("table.worst_classes", shown=MOST_CLASSES, total=len(ranked), measure=words.name(ids[0]))
     sizes = _class_sizes(words, model)
     down = [(Cell(shortened(label), details=sizes.get(label, ())), label) for label in labels]
     across = [(words.name(id), id) for id in ids]

@@ -12,7 +12,9 @@ MOST_NAMED = 6
 
 
 def some(names: list[str]) -> str:
-    return ", ".join(map(shortened, names[:MOST_NAMED])) + (", …" if len(names) > MOST_NAMED else "")
+    return ", ".join(map(shortened, names[:MOST_NAMED])) + (
+        f" (+{len(names) - MOST_NAMED})" if names[MOST_NAMED:] else ""
+    )
 
 
 def understood(result: Result, texts: Texts) -> list[str]:

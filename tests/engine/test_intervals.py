@@ -104,3 +104,7 @@ def test_no_error_in_a_few_rows_is_no_certainty():
     clustered = evaluate(**values, cluster=np.arange(20) // 2)
     assert clustered.row("rec", at=1).low == approx(evaluate(**values).row("rec", at=1).low)
     assert evaluate(truth=[1.5, 2.5], predicted=[1.6, 2.1]).row("r2").low < 0
+
+
+def test_a_clearly_negative_skill_stays_negative():
+    assert evaluate(truth=[1, 0, 0], score=[0.8, 0.8, 0.2], count=[10, 50, 940]).row("brier_skill").high < 0

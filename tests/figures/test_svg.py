@@ -50,7 +50,7 @@ def test_text_stays_inside_the_figure_and_off_other_text(name, language, caplog)
 
 def test_labels_stay_text():
     shown = {text.text for text in texts_in(draw_figures(case("odd_classes"), Texts())["roc_classes-0"])}
-    assert {*ODD[:5], "tab and null", "a $b$ & c"} <= shown
+    assert {*ODD[:5], "tab and\N{REPLACEMENT CHARACTER}null", "a $b$ & c"} <= shown
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def extremes():
         yield {"truth": observed, "predicted": observed + scale * noise, "task": "regression"}
 
 
-@pytest.mark.parametrize("arrays", extremes())
+@pytest.mark.parametrize("arrays", list(extremes()))
 def test_r_agrees_on_extreme_weights_and_units(live_r, arrays):
     options = {"task": arrays.get("task")} | {role: role for role in arrays if role != "task"}
     predictions = read_predictions({role: it for role, it in arrays.items() if role != "task"}, parse_options(options))

@@ -160,6 +160,8 @@ def test_a_damaged_or_newer_result_is_refused(binary):
     with pytest.raises(InputError, match="not a whole reportgen result"):
         from_json(content[:-500], "a.json")
     with pytest.raises(InputError, match="Upgrade"):
+        from_json(content.replace(b'"id":"mcc"', b'"id":"newer"'), "a.json")
+    with pytest.raises(InputError, match="Upgrade"):
         from_json(content.replace(b'"format_version":1', b'"format_version":2'), "a.json")
 
 
