@@ -79,7 +79,7 @@ def no_information_rate(e: Evidence) -> Estimate:
     return Estimate(largest, closed_form)
 
 
-@measure("E = Σₖ πₖ (TPₖ + FPₖ) / N", CLASSES, UNIT)
+@measure("E = Σₖ πₖ (TPₖ + FPₖ) / N", CLASSES, UNIT, bootstrap="biased")
 def expected_agreement(e: Evidence) -> Number:
     return e.confusion.over_classes(e.confusion.observed, e.confusion.predicted)
 

@@ -11,6 +11,7 @@ from reportgen.engine.subject import Subject
 from reportgen.options import Options
 from reportgen.predictions import Predictions, Reading
 from reportgen.result import Result, Series
+from reportgen.statistics.arrays import generator_of
 from reportgen.statistics.evidence import POSITIVE
 
 FEWEST_ROWS = 20
@@ -32,7 +33,7 @@ def sample_of(reading: Reading, options: Options) -> tuple[Reading, Options]:
 def _sample(predictions: Predictions, options: Options) -> Predictions:
     if (rows := len(predictions)) <= options.r_rows:
         return predictions
-    kept = [np.random.default_rng(options.seed).choice(rows, int(options.r_rows), replace=False, shuffle=False)]
+    kept = [generator_of(options.seed).choice(rows, int(options.r_rows), replace=False, shuffle=False)]
     kinds = [(grouping.codes, len(grouping.labels)) for grouping in predictions.groupings]
     for codes, size in kinds + [(predictions.truth, len(predictions.classes))] * bool(predictions.classes):
         # A class or group that the sample nearly misses would go unchecked, so it comes whole.

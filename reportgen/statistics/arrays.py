@@ -52,3 +52,8 @@ def side_by_side(work: Callable[[Item], Answer], items: Sequence[Item], rows: in
     quiet_work = np.errstate(all="ignore")(work)  # threads do not inherit the caller's setting
     with ThreadPoolExecutor(min(len(items), os.cpu_count() or 1, 8)) as threads:
         return list(threads.map(quiet_work, items))
+
+
+def generator_of(*seed: int) -> np.random.Generator:
+    """Never the stream of `default_rng(seed)`: simulated rows may come from it, and a sample would follow them."""
+    return np.random.default_rng((int.from_bytes(b"reportgen"), *seed))

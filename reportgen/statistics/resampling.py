@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from reportgen.options import Options
 from reportgen.predictions import Floats, Predictions
-from reportgen.statistics.arrays import by_chunk
+from reportgen.statistics.arrays import by_chunk, generator_of
 from reportgen.statistics.evidence import Evidence
 from reportgen.statistics.weighting import Resampling, Weighting
 
@@ -20,7 +20,7 @@ TAIL_SHARES = np.array([1e-4, 1e-3, 1e-2, 0.1, 0.9, 1 - 1e-2, 1 - 1e-3, 1 - 1e-4
 
 def resample(observed: list[Evidence], options: Options) -> tuple[Predictions, Resampling]:
     """The rows that stand for all, and their mass in each replicate. Every model gets the same, so they pair."""
-    rows, generator = observed[0].predictions, np.random.default_rng(options.seed)
+    rows, generator = observed[0].predictions, generator_of(options.seed)
     rows = _merge_equal_rows(_thin(observed, generator) if len(rows) > MOST_ROWS and rows.cluster is None else rows)
     if rows.cluster is not None:
         _, unit = np.unique(rows.cluster, return_inverse=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.predictions import Floats, Predictions, Selection
-from reportgen.statistics.arrays import CHUNK, TIE, Number, chunks
+from reportgen.statistics.arrays import CHUNK, TIE, Number, chunks, generator_of
 
 PerRow = Callable[..., Any]  # takes the same rows of each column, and gives one number for each row
 
@@ -114,7 +114,7 @@ class Resampling(Weighting):
     def prior_cases(self, expected: Floats, classes: Selection, stream: int) -> Floats:
         """A plain bootstrap never draws what was not seen, and is far too sure of a handful of cases."""
         # A stream for each use keeps an interval the same whichever other measures are asked for.
-        generator = np.random.default_rng((*self.seed, stream))
+        generator = generator_of(*self.seed, 1 + stream)
         cases = generator.poisson(expected, (len(self.draws), *expected.shape)) * self.case_weight[classes]
         cases[0] = 0
         return cases

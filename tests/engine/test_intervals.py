@@ -108,3 +108,10 @@ def test_no_error_in_a_few_rows_is_no_certainty():
 
 def test_a_clearly_negative_skill_stays_negative():
     assert evaluate(truth=[1, 0, 0], score=[0.8, 0.8, 0.2], count=[10, 50, 940]).row("brier_skill").high < 0
+
+
+def test_rows_simulated_from_our_own_seed_get_an_ordinary_interval():
+    truth, score = binary(np.random.default_rng(1), 150_000, prevalence=0.02)
+    rows = [evaluate(truth=truth, score=score, threshold=0.2, measures="mcc,f_beta", seed=it) for it in (1, 2, 3)]
+    for first, *others in zip(*(it.result.measures for it in rows), strict=True):
+        assert width(first) == approx(np.mean([width(it) for it in others]), rel=0.15)
