@@ -103,7 +103,7 @@ class Canvas:
         """Panels of equal size, in what their titles and tick labels leave."""
         y_titles = [wrapped(panel.y.title, height - 2 * LINE, TITLE_SIZE) for panel in panels]
         indents = [
-            LINE * len(title) + GAP * bool(title) + _widest(it.y) + GAP
+            max(LINE * len(title) + GAP * bool(title) + _widest(it.y), 0 if it.x.named else _widest(it.x) / 2) + GAP
             for it, title in zip(panels, y_titles, strict=True)
         ]
         overhang = max(2 * GAP, *(_widest(panel.x) / 2 - GAP for panel in panels if not panel.x.named), 0)
