@@ -61,7 +61,7 @@ def cases(evidence: Evidence, count: Number) -> Estimate:
 
 def mean(evidence: Evidence, per_row: PerRow, *columns: NDArray[Any], signed: bool = False) -> Estimate:
     weighting = evidence.weighting
-    value = weighting.mean(per_row, *columns)
+    value = (weighting.signed_mean if signed else weighting.mean)(per_row, *columns)
 
     def closed_form() -> Interval:
         size = weighting.effective_size

@@ -51,6 +51,10 @@ class Weighting:
     def mean(self, per_row: PerRow, *columns: NDArray[Any]) -> Number:
         return self.sum(per_row, *columns) / self.total
 
+    def signed_mean(self, per_row: PerRow, *columns: NDArray[Any]) -> Number:
+        """In extended precision: large terms of both signs can cancel down to the rounding of doubles."""
+        return np.float64(self.mean(lambda *rows: per_row(*rows).astype(np.longdouble), *columns))
+
     def tally(self, cells: NDArray[Any], size: int, values: NDArray[Any] | None = None) -> Floats:
         """The mass in each cell, or the weighted sum of `values` there."""
         table = np.zeros(size)
@@ -98,6 +102,9 @@ class Resampling(Weighting):
 
     def tally(self, cells: NDArray[Any], size: int, values: NDArray[Any] | None = None) -> Floats:
         return self._unscaled_tally(cells, size, 1.0 if values is None else values) * self._rescaling
+
+    def signed_mean(self, per_row: PerRow, *columns: NDArray[Any]) -> Number:
+        return self.mean(per_row, *columns)
 
     def _unscaled_tally(self, cells: NDArray[Any], size: int, values: Number) -> Floats:
         units = self.draws.shape[1]

@@ -91,6 +91,7 @@ def extremes():
     for offset, scale in ((1.7e12, 1e3), (0, 1e-9), (0, 1e6)):
         observed = offset + scale * rng.normal(size=500)
         yield {"truth": observed, "predicted": observed + scale * noise, "task": "regression"}
+    yield {"truth": 1e9 * (5 + noise - noise.mean()), "predicted": np.full(500, 5e9), "task": "regression"}  # no bias
 
 
 @pytest.mark.parametrize("arrays", list(extremes()))
