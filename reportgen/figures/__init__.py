@@ -54,7 +54,8 @@ def charts_of(result: Result, texts: Texts) -> dict[str, Chart]:
     )
     charts |= {f"{name}-{at}": figure(s, model) for name, figure in each.items() for at, model in enumerate(s.models)}
     columns = dict.fromkeys(group.column for group in result.groups)
-    charts |= {f"forest-{at}": forests.forest(s, column) for at, column in enumerate(columns)}
+    for at, column in enumerate(columns):
+        charts |= {f"forest-{at}" + f"-{part}" * bool(part): it for part, it in enumerate(forests.forest(s, column))}
     return {name: chart for name, chart in {"key": _key(s, charts), **charts}.items() if chart}
 
 

@@ -26,10 +26,10 @@ from reportgen.figures.chart import (
 from reportgen.figures.labels import shortened
 from reportgen.figures.source import Pen, Source
 from reportgen.measures import MEASURES
-from reportgen.result import At, Row
+from reportgen.result import At, Group, Row
 
 MOST_GROUPS, MOST_CLASSES, MOST_MODELS = 25, 12, 40
-LABEL_ROOM = 125.0
+LABEL_ROOM, TALLEST_PART = 125.0, 200.0  # in points
 
 Entry = tuple[float, Pen, Row | None]  # the line that it is on, and what to draw there
 
@@ -84,13 +84,14 @@ def _badness(row: Row | None) -> float:
     )
 
 
-def forest(s: Source, column: str) -> Chart | None:
+def forest(s: Source, column: str) -> list[Chart]:
+    """In parts on one scale, since a tall figure would leave the page before it half empty."""
     groups = [group for group in s.result.groups if group.column == column]
     headlines = [
         key for key in s.headlines if any(s.row(key[0], it.name, key[1], group=groups[0].name) for it in s.models)
     ][:3]
     if not headlines:
-        return None
+        return []
     labelled = list(zip(groups, shortened([group.label for group in groups], LABEL_ROOM - 10), strict=True))
     remarks = []
     if len(groups) > MOST_GROUPS:
@@ -98,28 +99,41 @@ def forest(s: Source, column: str) -> Chart | None:
         labelled.sort(key=lambda it: -max(_badness(s.row(id, model.name, at, group=it[0].name)) for model in s.models))
         labelled = labelled[:MOST_GROUPS]
         remarks = [s.word("worst_groups", shown=MOST_GROUPS, groups=len(groups), measure=s.measure_name(id, at))]
+    line_height = min(max(14, 5 * len(s.models) + 5), 28)
+    parts = math.ceil(len(labelled) * line_height / TALLEST_PART)
+    lines = math.ceil(len(labelled) / parts)
+    every = [group for group, _ in labelled]
+    charts = []
+    for start in range(0, len(labelled), lines):
+        panels = [_groups_panel(s, id, at, labelled[start : start + lines], every, line_height) for id, at in headlines]
+        charts.append(_side_by_side(panels, line_height, remarks))
+    return charts
+
+
+def _groups_panel(
+    s: Source, id: str, at: At, labelled: Sequence[tuple[Group, str]], every: Sequence[Group], line_height: float
+) -> Panel:
     labels = [s.word("group", label=label, cases=round(group.cases, 1) or group.cases) for group, label in labelled]
-    line_height = min(max(14, 5 * len(s.models) + 5), (72 * TALLEST - 70) / len(labels))
     spacing = 0.8 / len(s.models)
+    entries = [
+        (line + spacing * (position - (len(s.models) - 1) / 2), model, s.row(id, model.name, at, group=group.name))
+        for position, model in enumerate(s.models)
+        for line, (group, _) in enumerate(labelled)
+    ]
+    overall = [
+        mark
+        for model in s.models
+        for mark in upright(
+            s.value(id, model.name, at),
+            REFERENCE.but(colour=model.style.colour, width=0.6) if s.several else REFERENCE,
+        )
+    ]
+    rows = filter(None, (s.row(id, model.name, at, group=group.name) for model in s.models for group in every))
+    reach = [number for row in rows for number in (row.low, row.value, row.high)]
+    whole_range = Mark("line", reach, [None] * len(reach), RULE)
     size = float(np.clip(spacing * line_height, 3, 5))
-    panels = []
-    for id, at in headlines:
-        entries = [
-            (line + spacing * (position - (len(s.models) - 1) / 2), model, s.row(id, model.name, at, group=group.name))
-            for position, model in enumerate(s.models)
-            for line, (group, _) in enumerate(labelled)
-        ]
-        overall = [
-            mark
-            for model in s.models
-            for mark in upright(
-                s.value(id, model.name, at),
-                REFERENCE.but(colour=model.style.colour, width=0.6) if s.several else REFERENCE,
-            )
-        ]
-        panel = _panel(s, s.measure_name(id, at), labels, entries, overall, size=size)
-        panels.append(replace(panel, marks=[*panel.marks, legend_entry("line", REFERENCE, s.word("all_rows"))]))
-    return _side_by_side(panels, line_height, remarks)
+    panel = _panel(s, s.measure_name(id, at), labels, entries, [*overall, whole_range], size=size)
+    return replace(panel, marks=[*panel.marks, legend_entry("line", REFERENCE, s.word("all_rows"))])
 
 
 def _by_model(s: Source, id: str, at: At, paired: bool, extra: Sequence[Mark], ticks: int = 4) -> Panel:

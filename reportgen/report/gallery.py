@@ -19,9 +19,11 @@ class Gallery:
 
     def wide(self, name: str, kind: str | None = None, *, labelled: bool = True) -> Iterator[Figure]:
         """`kind` names the caption where the figure's own name does not."""
-        if name in self.drawings:
-            image = self._image(name, kind or name)
-            yield _figure(replace(image, label=image.label if labelled else "", wide=True))
+        parts = [it for it in self.drawings if it == name or it.startswith(f"{name}-")]
+        for part in parts:
+            image = self._image(part, kind or name)
+            note = image.note if part == parts[-1] else ""
+            yield _figure(replace(image, label=image.label if labelled else "", note=note, wide=True))
 
     def with_twins(self, *kinds: str) -> Iterator[Figure]:
         parity, texts = self.words.result.parity, self.words.texts

@@ -104,18 +104,24 @@ def test_many_classes_show_the_commonest_confusion_and_the_worst_sensitivities()
     assert list(marks(drawn["key"], "points")[0].x) == found[:12]
 
 
+def forest_parts(name):
+    return [chart for key, chart in charts(name).items() if key.startswith("forest-0")]
+
+
 def test_a_forest_shows_the_worst_groups_beside_their_own_labels():
-    result, chart = case("many_groups"), charts("many_groups")["forest-0"]
+    result, parts = case("many_groups"), forest_parts("many_groups")
     rows = [(Lookup(result).row("roc_auc", "m", group=group.name), group) for group in result.groups]
     worst = sorted((it for it in rows if it[0].value is not None), key=lambda it: it[0].value)[:25]
-    assert list(chart.panels[0].y.ticks.values()) == [f"{group.label} (n = {group.rows})" for _, group in worst]
-    assert list(marks(chart, "points")[0].x) == [row.value for row, _ in worst]
-    assert list(marks(chart, "line")[-1].x[:2]) == [worst[0][0].low, worst[0][0].high]
+    labels = [label for part in parts for label in part.panels[0].y.ticks.values()]
+    assert labels == [f"{group.label} (n = {group.rows})" for _, group in worst]
+    assert [x for part in parts for x in marks(part, "points")[0].x] == [row.value for row, _ in worst]
+    assert parts[0].panels[0].x == parts[1].panels[0].x
+    assert list(marks(parts[0], "line")[-1].x[:2]) == [worst[0][0].low, worst[0][0].high]
 
 
 def test_an_undefined_group_is_marked():
-    panel = charts("six_models")["forest-0"].panels[0]
-    assert [(panel.y.ticks[note.y][-7:], note.text) for note in panel.notes] == [("(n = 1)", "undefined")]
+    panels = [part.panels[0] for part in forest_parts("six_models")]
+    assert [(it.y.ticks[note.y][-7:], note.text) for it in panels for note in it.notes] == [("(n = 1)", "undefined")]
 
 
 def test_differences_are_from_the_first_model():
