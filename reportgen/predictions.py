@@ -55,6 +55,10 @@ class Grouping:
     labels: tuple[str, ...]
     codes: Codes
 
+    def name_of(self, label: str) -> str:
+        """How a result names this group."""
+        return f"{self.column}={label}"
+
 
 @dataclass(frozen=True)
 class Predictions:

@@ -65,7 +65,7 @@ class Places:
 
     def group_name(self, place: Place) -> str | None:
         groupings = self._predictions.groupings
-        return ", ".join(f"{groupings[at].column}={groupings[at].labels[code]}" for at, code in place.groups) or None
+        return ", ".join(groupings[at].name_of(groupings[at].labels[code]) for at, code in place.groups) or None
 
     @property
     def _model_names(self) -> str:

@@ -11,7 +11,7 @@ from reportgen.cli.declaring import TopicCommand, declared_options
 from reportgen.cli.terminal import note, progress_line
 from reportgen.errors import InputError
 from reportgen.files import refuse_overwrite
-from reportgen.options import Options, parse_options
+from reportgen.options import parse_options
 from reportgen.options.parsing import input_files
 from reportgen.runtime.pool import start_r
 
@@ -97,7 +97,7 @@ def report(source: str, outputs: tuple[Path, ...], junit: Path | None, export_r:
             )
         progress("Writing")
         evaluation.save(*outputs)
-    _tell(evaluation, options, verdict=True)
+    _tell(evaluation, verdict=True)
     note(evaluation.look().texts("understood.wrote", files=", ".join(map(str, outputs))))
     return int(evaluation.failed)
 
@@ -131,7 +131,7 @@ def metrics(source: str, as_json: bool, junit: Path | None, **given: Any) -> int
             progress=progress,
         )
     click.echo(evaluation.to_json() if as_json else values_table(evaluation.result, evaluation.look().texts), nl=False)
-    _tell(evaluation, options, verdict=False)
+    _tell(evaluation, verdict=False)
     return int(evaluation.failed)
 
 
@@ -160,7 +160,7 @@ def check(source: str, as_json: bool, junit: Path | None, export_r: Path | None,
             source, options, pool, config=given["config"], records=records, complete=as_json, progress=progress
         )
     click.echo(evaluation.to_json() if as_json else check_tables(evaluation.result, evaluation.look().texts), nl=False)
-    _tell(evaluation, options, verdict=True)
+    _tell(evaluation, verdict=True)
     if evaluation.failed:
         return 1
     parity = evaluation.result.parity
@@ -189,7 +189,7 @@ def _is_saved_result(source: str) -> bool:
         raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from None
 
 
-def _tell(evaluation: "Evaluation", options: Options, *, verdict: bool) -> None:
+def _tell(evaluation: "Evaluation", *, verdict: bool) -> None:
     from reportgen.report.statements import notices, understood
 
     result, texts = evaluation.result, evaluation.look().texts

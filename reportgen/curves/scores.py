@@ -35,7 +35,7 @@ def _strictest_first(e: Evidence, *thresholds: Floats | Sequence[float]) -> Tabl
 
 
 def _landmarks(e: Evidence) -> list[float]:
-    return [youden_threshold(e), closest_threshold(e)] if e.is_binary else []
+    return e.once("landmarks", lambda: [youden_threshold(e), closest_threshold(e)] if e.is_binary else [])
 
 
 def _thinned_thresholds(e: Evidence, k: int) -> Table:

@@ -31,7 +31,7 @@ class Bootstrap:
     subject: Subject
 
     def around(self, value: float, measure: Measure, point: Any, model: int) -> tuple[Interval, int]:
-        estimate = measure.estimate(resampled := self.subject.resampled[model], point)
+        estimate, resampled = self._replicates(measure, point, model), self.subject.resampled[model]
         (low, high, method), undefined = self._percentiles(value, estimate.value, measure)
         if math.isnan(low):
             return Interval(low, high, method), undefined
@@ -49,13 +49,18 @@ class Bootstrap:
         return Interval(low, high, method), undefined
 
     def of_difference(self, value: float, measure: Measure, point: Any, model: int) -> tuple[Interval, int]:
-        ours, first = (measure.estimate(self.subject.resampled[index], point) for index in (model, 0))
+        ours, first = (self._replicates(measure, point, index) for index in (model, 0))
         (low, high, method), undefined = self._percentiles(value, ours.value - first.value, measure)
         low, high = _mirrored(value, low, high)
         return Interval(low - _mean_noise(ours), high + _mean_noise(first), method), undefined
 
+    def _replicates(self, measure: Measure, point: Any, model: int) -> Estimate:
+        """A model's replicates serve its own interval and every difference that it is part of."""
+        resampled = self.subject.resampled[model]
+        return resampled.once(("replicates", measure.id, point), lambda: measure.estimate(resampled, point))
+
     def _percentiles(self, value: float, replicates: Floats, measure: Measure) -> tuple[Interval, int]:
-        method = "bootstrap" if self.subject.observed[0].predictions.cluster is None else "cluster_bootstrap"
+        method = "cluster_bootstrap" if self.subject.is_clustered else "bootstrap"
         # Replicate 0 is the rows as observed, seen through the same cells: this removes what the cells distort.
         moved = replicates[1:] + (value - replicates[0])
         defined, tail = np.sort(moved[np.isfinite(moved)]), self._tail(measure)

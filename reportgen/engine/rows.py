@@ -22,40 +22,46 @@ def finite(number: Any) -> float | None:
 
 
 def rows_of(subject: Subject, measures: Sequence[Measure], group: str | None) -> Iterator[Row]:
-    first = subject.observed[0]
-    wants_intervals, clustered = first.options.intervals, first.predictions.cluster is not None
-    bootstrap = Bootstrap(subject)
     for measure in measures:
-        of_first: dict[Any, tuple[Row, Estimate]] = {}
-        for index, evidence in enumerate(subject.observed):
+        of_first: dict[Any, Row] = {}
+        for model, evidence in enumerate(subject.observed):
             for point in measure.points(evidence):
                 estimate = measure.estimate(evidence, point)
                 row = Row(id=measure.id, model=evidence.model.name, group=group, at=_at(measure, evidence, point))
                 _set_value(row, measure, estimate, evidence, point)
-                if wants_intervals and row.value is not None:
-                    if estimate.closed_form and not (clustered and measure.bootstrap != "never"):
-                        interval = estimate.closed_form()
-                    else:
-                        interval, row.undefined_replicates = bootstrap.around(row.value, measure, point, index)
-                        interval = _at_least_wilson(interval, estimate)
-                    _set_interval(row, interval, measure.range[0], min(measure.range[1], estimate.ceiling))
+                _add_interval(row, subject, measure, estimate, point, model)
                 yield row
-                if index == 0:
-                    of_first[point] = row, estimate
+                if model == 0:
+                    of_first[point] = row
                 elif measure.better and point in of_first:
-                    base, base_estimate = of_first[point]
-                    pair = _difference(row, base)
-                    if wants_intervals and pair.value is not None and measure.bootstrap != "never":
-                        if estimate.paired and base_estimate.paired and not clustered:
-                            interval, p_value = estimate.paired(first)
-                            pair.p_value = finite(p_value)
-                        else:
-                            interval, pair.undefined_replicates = bootstrap.of_difference(
-                                pair.value, measure, point, index
-                            )
-                        span = measure.range[1] - measure.range[0]
-                        _set_interval(pair, interval, -span, span)
+                    pair = _difference(row, of_first[point])
+                    _add_paired_interval(pair, subject, measure, estimate, point, model)
                     yield pair
+
+
+def _add_interval(row: Row, subject: Subject, measure: Measure, estimate: Estimate, point: Any, model: int) -> None:
+    if row.value is None or not subject.options.intervals:
+        return
+    if estimate.closed_form and not (subject.is_clustered and measure.bootstrap != "never"):
+        interval = estimate.closed_form()
+    else:
+        interval, row.undefined_replicates = Bootstrap(subject).around(row.value, measure, point, model)
+        interval = _at_least_wilson(interval, estimate)
+    _set_interval(row, interval, measure.range[0], min(measure.range[1], estimate.ceiling))
+
+
+def _add_paired_interval(
+    pair: Row, subject: Subject, measure: Measure, estimate: Estimate, point: Any, model: int
+) -> None:
+    if pair.value is None or not subject.options.intervals or measure.bootstrap == "never":
+        return
+    if estimate.paired and not subject.is_clustered:
+        interval, p_value = estimate.paired(subject.observed[0])
+        pair.p_value = finite(p_value)
+    else:
+        interval, pair.undefined_replicates = Bootstrap(subject).of_difference(pair.value, measure, point, model)
+    span = measure.range[1] - measure.range[0]
+    _set_interval(pair, interval, -span, span)
 
 
 def _at(measure: Measure, evidence: Evidence, point: Any) -> At:

@@ -30,6 +30,14 @@ class Subject:
         weighting = Weighting.of(predictions)
         return Subject([Evidence(predictions, model, options, weighting) for model in predictions.models])
 
+    @property
+    def options(self) -> Options:
+        return self.observed[0].options
+
+    @property
+    def is_clustered(self) -> bool:
+        return self.observed[0].predictions.cluster is not None
+
     def follow(self, decisions: Sequence[Decision]) -> "Subject":
         for evidence, decision in zip(self.observed, decisions, strict=True):
             evidence.threshold = decision.threshold
@@ -38,7 +46,7 @@ class Subject:
 
     @cached_property
     def resampled(self) -> list[ResampledEvidence]:
-        options = self.observed[0].options
+        options = self.options
         rows, resampling = resample(self.observed, options)
         return [
             ResampledEvidence(
@@ -86,5 +94,5 @@ def split_into_groups(predictions: Predictions, options: Options) -> Iterator[tu
         for label, size, end in zip(grouping.labels, sizes.tolist(), sizes.cumsum().tolist(), strict=True):
             if size:
                 subject = Subject.of(together.take(slice(end - size, end)), options)
-                name, cases = f"{grouping.column}={label}", float(subject.observed[0].total)
+                name, cases = grouping.name_of(label), float(subject.observed[0].total)
                 yield Group(name=name, column=grouping.column, label=label, rows=size, cases=cases), subject

@@ -77,11 +77,10 @@ def _badness(row: Row | None) -> float:
     """Higher is worse. An undefined value says nothing, so it gives way to all that are defined."""
     if row is None or row.value is None:
         return -math.inf
-    better = MEASURES[row.id].better if row.id in MEASURES else None
-    target = {"zero": 0, "one": 1, "nominal": row.at}.get(better or "")
-    return (
-        abs(row.value - target) if isinstance(target, int | float) else -row.value if better == "higher" else row.value
-    )
+    measure = MEASURES[row.id]
+    if (ideal := measure.ideal(row.at)) is not None:
+        return abs(row.value - ideal)
+    return -row.value if measure.better == "higher" else row.value
 
 
 def forest(s: Source, column: str) -> list[Chart]:

@@ -81,6 +81,10 @@ class Measure:
         found: Estimate | Number = self.compute(evidence) if self.at is None else self.compute(evidence, point)
         return found if isinstance(found, Estimate) else Estimate(found)
 
+    def ideal(self, at: Any) -> float | None:
+        """The value to aim at, where neither higher nor lower is better."""
+        return {"zero": 0, "one": 1, "nominal": at}.get(self.better or "")
+
     def least_scale(self, truth: NDArray[Any]) -> float:
         """Values agree within a share of this, or of their own size. A plain 1 would let any two tiny errors agree."""
         return min(float(max(truth.max(), -truth.min())) or 1.0, 1.0) ** self.power if self.power else 1.0

@@ -38,7 +38,7 @@ def job_of(reading: Reading, options: Options) -> tuple[dict[str, Any], Columns]
 def group_references(predictions: Predictions) -> dict[str, dict[str, Any]]:
     """How R finds each group, by the group's name in the result."""
     return {
-        f"{grouping.column}={label}": {"column": f"g{number}", "code": code}
+        grouping.name_of(label): {"column": f"g{number}", "code": code}
         for number, grouping in enumerate(predictions.groupings, 1)
         for code, label in enumerate(grouping.labels, 1)
     }

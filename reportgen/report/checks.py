@@ -5,7 +5,7 @@ from itertools import groupby
 
 from reportgen.report.blocks import Block, Bullets, Cell, Column, Figure, Image, Paragraph, Table, Tone
 from reportgen.report.gallery import Gallery
-from reportgen.report.statements import notices, requirement_text
+from reportgen.report.statements import MOST_NAMED, notices, requirement_lines
 from reportgen.report.tables import MARKS, table_of
 from reportgen.report.wording import TONES, Wording, shortened, worst
 from reportgen.result import Row, Verdict
@@ -111,9 +111,8 @@ def _by_measure(words: Wording, rows: Sequence[Row]) -> Table:
 
 def requirements(words: Wording, gallery: Gallery) -> Iterator[Block]:
     """Only when the first page cannot hold them all."""
-    if len(every := words.result.requirements) > 6:
-        shown = sorted(every, key=lambda it: it.met)[:MOST_ROWS]
-        yield Bullets(tuple(f"{'✓' if it.met else '✗'} {requirement_text(words, it)}" for it in shown))
+    if len(words.result.requirements) > MOST_NAMED:
+        yield Bullets(tuple(requirement_lines(words, MOST_ROWS)))
 
 
 def own_r(words: Wording, gallery: Gallery) -> Iterator[Block]:

@@ -1,6 +1,7 @@
 """Which file ending gives which format."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from reportgen.errors import InputError
@@ -21,11 +22,11 @@ def render_files(document: Document, look: Look, paths: Sequence[Path]) -> dict[
     from reportgen.report.markdown import markdown_files
     from reportgen.report.pdf import render_pdf
 
+    html = cache(lambda: render_html(document, look))  # the PDF is printed from the same page
     contents: dict[Path, bytes] = {}
     for path in paths:
         if format_of(path) == "markdown":
             contents |= markdown_files(document, look, path)
         else:
-            html = render_html(document, look)
-            contents[path] = render_pdf(html) if format_of(path) == "pdf" else html.encode()
+            contents[path] = render_pdf(html()) if format_of(path) == "pdf" else html().encode()
     return contents

@@ -90,11 +90,17 @@ def _parity(words: Wording) -> Notice:
     return Notice("warning", texts("notice.not_checked"), why)
 
 
-def requirement_text(words: Wording, requirement: Requirement) -> str:
+def _requirement_text(words: Wording, requirement: Requirement) -> str:
     about = [requirement.model] if len(words.result.models) > 1 else []
     about += [str(it) for it in (requirement.group, requirement.at) if it is not None and "*" in requirement.rule]
     found = words.texts("undefined_value") if requirement.found is None else words.texts.brief(requirement.found, 6)
     return words.texts("notice.requirement", rule=requirement.rule, found=found + (f"; {some(about)}" if about else ""))
+
+
+def requirement_lines(words: Wording, most: int) -> list[str]:
+    """Those that are not met come first."""
+    shown = sorted(words.result.requirements, key=lambda it: it.met)[:most]
+    return [f"{'✓' if it.met else '✗'} {_requirement_text(words, it)}" for it in shown]
 
 
 def _requirements(words: Wording) -> list[Notice]:
@@ -102,8 +108,7 @@ def _requirements(words: Wording) -> list[Notice]:
     failed = [it for it in requirements if not it.met]
     if not requirements:
         return []
-    shown = sorted(requirements, key=lambda it: it.met)[:MOST_NAMED]
-    text = " ".join(f"{'✓' if it.met else '✗'} {requirement_text(words, it)}" for it in shown)
+    text = " ".join(requirement_lines(words, MOST_NAMED))
     title = words.texts("notice.unmet" if failed else "notice.met", count=len(failed), total=len(requirements))
     return [Notice("bad" if failed else "good", title, text + (" …" if len(requirements) > MOST_NAMED else ""))]
 

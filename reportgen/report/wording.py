@@ -32,7 +32,6 @@ class Wording(Lookup):
         super().__init__(result)
         self.texts = texts
         self.settings = result.audit.settings
-        self.has_intervals = any(row.method for row in result.measures)
         self.has_r = any(row.r.verdict != "not_checked" for row in result.measures)
         self.interval_title = texts("column.interval", level=texts.percent(self.settings.get("confidence", 0.95)))
 
@@ -96,7 +95,7 @@ class Wording(Lookup):
         if measure.baseline is not None:
             by_constant = measure.family in ("regression", "probabilities")
             return self.texts("baseline.constant" if by_constant else "baseline.chance", value=measure.baseline)
-        ideal = {"zero": 0, "one": 1, "nominal": row.at}.get(measure.better or "")
+        ideal = measure.ideal(row.at)
         return "" if ideal is None else self.texts("baseline.ideal", value=ideal)
 
     def remark(self, row: Row) -> str:

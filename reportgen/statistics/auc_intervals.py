@@ -35,7 +35,8 @@ def auc_interval(evidence: Evidence, k: int) -> Interval:
 def auc_difference(model: Evidence, versus: Evidence, k: int) -> tuple[Interval, float]:
     """The interval of the difference, and the p-value of DeLong's paired test."""
     ours, theirs = model.sweep(k).auc, versus.sweep(k).auc
-    difference, variance = ours - theirs, _variance_of_difference(model, versus, k)
+    difference = ours - theirs
+    variance = model.once(("delong", k, versus.model.name), lambda: _variance_of_difference(model, versus, k))
     p_value = 2 * NormalDist().cdf(-abs(difference) / math.sqrt(variance)) if variance > NO_VARIANCE else math.nan
     if model.options.auc_interval == "delong":
         return around_normal(difference, math.sqrt(variance), model.options.confidence, "delong"), p_value
@@ -66,6 +67,11 @@ def _combined(evidence: Evidence, k: int, among_positives: float, among_negative
 
 
 def _delong_variance(evidence: Evidence, k: int) -> float:
+    """The AUC, Gini and every difference of either need it."""
+    return evidence.once(("delong", k), lambda: _variance_of_placements(evidence, k))
+
+
+def _variance_of_placements(evidence: Evidence, k: int) -> float:
     sweep = evidence.sweep(k)
     auc = sweep.auc
 

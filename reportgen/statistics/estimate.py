@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,7 @@ def mean(evidence: Evidence, per_row: PerRow, *columns: NDArray[Any], signed: bo
     weighting = evidence.weighting
     value = (weighting.signed_mean if signed else weighting.mean)(per_row, *columns)
 
+    @cache  # two more passes over the rows, which a root such as the RMSE would repeat
     def closed_form() -> Interval:
         size = weighting.effective_size
         squares = weighting.squared.sum(lambda *rows: (per_row(*rows) - value) ** 2, *columns)

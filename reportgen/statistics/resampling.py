@@ -22,14 +22,13 @@ def resample(observed: list[Evidence], options: Options) -> tuple[Predictions, R
     """The rows that stand for all, and their mass in each replicate. Every model gets the same, so they pair."""
     rows, generator = observed[0].predictions, generator_of(options.seed)
     rows = _merge_equal_rows(_thin(observed, generator) if len(rows) > MOST_ROWS and rows.cluster is None else rows)
+    mass = Weighting.of(rows).mass
+    assert rows.count is not None and mass is not None  # merging gives every row a count
     if rows.cluster is not None:
         _, unit = np.unique(rows.cluster, return_inverse=True)
         cases = np.ones(unit.max() + 1)
     else:
-        assert rows.count is not None
         unit, cases = np.arange(len(rows)), rows.count
-    plain = Weighting.of(rows)
-    mass = np.ones(len(rows)) if plain.mass is None else plain.mass
     draw = _draw_cases if len(cases) <= MOST_UNITS else _draw_halves
     draws, column, fixed, varying = draw(cases, options.replicates, generator)
     return rows, Resampling(
