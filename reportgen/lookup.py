@@ -1,7 +1,9 @@
 """Finding things in a result, for the stages that show it."""
 
+import math
 from functools import cached_property
 
+from reportgen.measures import MEASURES
 from reportgen.result import At, Decision, Result, Row, Series
 
 # In order of preference. A report leads with those that its result has.
@@ -59,3 +61,13 @@ class Lookup:
         preferred = [key for id in HEADLINES[self.result.task] for key in found if key[0] == id]
         asked = self.result.audit.settings.get("measures")
         return (preferred + [key for key in found if asked and key not in preferred])[:MOST_HEADLINES]
+
+
+def badness(row: Row | None) -> float:
+    """Higher is worse. An undefined value says nothing, so it gives way to all that are defined."""
+    if row is None or row.value is None:
+        return -math.inf
+    measure = MEASURES[row.id]
+    if (ideal := measure.ideal(row.at)) is not None:
+        return abs(row.value - ideal)
+    return -row.value if measure.better == "higher" else row.value

@@ -25,7 +25,7 @@ from reportgen.figures.chart import (
 )
 from reportgen.figures.labels import shortened
 from reportgen.figures.source import Pen, Source
-from reportgen.measures import MEASURES
+from reportgen.lookup import badness
 from reportgen.result import At, Group, Row
 
 MOST_GROUPS, MOST_CLASSES, MOST_MODELS = 25, 12, 40
@@ -73,16 +73,6 @@ def _side_by_side(panels: Sequence[Panel], line_height: float, remarks: Sequence
     return Chart((KEY[0], min(TALLEST, height / 72)), shared, columns, remarks)
 
 
-def _badness(row: Row | None) -> float:
-    """Higher is worse. An undefined value says nothing, so it gives way to all that are defined."""
-    if row is None or row.value is None:
-        return -math.inf
-    measure = MEASURES[row.id]
-    if (ideal := measure.ideal(row.at)) is not None:
-        return abs(row.value - ideal)
-    return -row.value if measure.better == "higher" else row.value
-
-
 def forest(s: Source, column: str) -> list[Chart]:
     """In parts on one scale, since a tall figure would leave the page before it half empty."""
     groups = [group for group in s.result.groups if group.column == column]
@@ -95,7 +85,7 @@ def forest(s: Source, column: str) -> list[Chart]:
     remarks = []
     if len(groups) > MOST_GROUPS:
         id, at = headlines[0]
-        labelled.sort(key=lambda it: -max(_badness(s.row(id, model.name, at, group=it[0].name)) for model in s.models))
+        labelled.sort(key=lambda it: -max(badness(s.row(id, model.name, at, group=it[0].name)) for model in s.models))
         labelled = labelled[:MOST_GROUPS]
         remarks = [s.word("worst_groups", shown=MOST_GROUPS, groups=len(groups), measure=s.measure_name(id, at))]
     line_height = min(max(14, 5 * len(s.models) + 5), 28)
@@ -174,7 +164,7 @@ def class_sensitivity(s: Source, model: Pen) -> Chart | None:
         return None
     shown = list(rows)
     if len(shown) > MOST_CLASSES:  # among equals, those with the lowest upper bound
-        shown = sorted(rows, key=lambda it: (-_badness(rows[it]), getattr(rows[it], "high", 0) or 0))[:MOST_CLASSES]
+        shown = sorted(rows, key=lambda it: (-badness(rows[it]), getattr(rows[it], "high", 0) or 0))[:MOST_CLASSES]
     labels = dict(zip(s.result.classes, shortened(s.result.classes, LABEL_ROOM), strict=True))
     entries = [(line, model, rows[name]) for line, name in enumerate(shown)]
     title = s.word(

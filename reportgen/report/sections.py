@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from reportgen.lookup import badness
 from reportgen.measures import MEASURES
 from reportgen.report.blocks import Block, Cell, Heading, Paragraph
 from reportgen.report.gallery import Gallery
@@ -164,14 +165,9 @@ def _group_table(words: Wording, model: str, groups: list[Group]) -> Iterator[Bl
     def row_at(group: Group, key: Key) -> Row | None:
         return words.row(key[0], model, key[1], group=group.name)
 
-    def merit(group: Group) -> tuple[bool, float]:
-        row = row_at(group, keys[0])
-        value = row.value if row else None
-        return value is None, (value or 0) * (-1 if MEASURES[keys[0][0]].better == "lower" else 1)
-
     if len(groups) > MOST_GROUPS:
         caption = words.texts("table.worst_groups", shown=MOST_GROUPS, total=len(groups), measure=words.name(*keys[0]))
-        groups = sorted(groups, key=merit)[:MOST_GROUPS]
+        groups = sorted(groups, key=lambda group: -badness(row_at(group, keys[0])))[:MOST_GROUPS]
     down, across = [(_group_head(words, group), group) for group in groups], [(words.name(*key), key) for key in keys]
     yield from grid(words, shortened(groups[0].column), down, across, row_at, caption=words.about(model, caption))
     rows = [row for group in groups for key in keys if (row := row_at(group, key))]

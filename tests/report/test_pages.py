@@ -179,3 +179,13 @@ def test_long_names_stay_inside_the_margins(tmp_path, models, language):
         for number, page in enumerate(pdf):
             text = page.get_textpage()
             assert max(text.get_rect(it)[2] for it in range(text.count_rects())) < page.get_width() - 44, number
+
+
+def test_the_worst_groups_by_coverage_are_the_farthest_from_the_level():
+    site, place = np.divmod(np.arange(300), 10)
+    covered = np.where(site == 29, True, place < 8)  # every site covers 80%, and the last one all
+    table = {"y": np.where(covered, 0.5, 9.5), "low": np.zeros(300), "high": np.ones(300), "site": site}
+    evaluation = evaluate(table, truth="y", interval={0.8: ("low", "high")}, by="site")
+    blocks = evaluation.document(evaluation.look()).blocks
+    worst = next(block for block in blocks if block.kind == "table" and "worst of 30 groups" in block.caption)
+    assert worst.rows[0][0].text == "29"
