@@ -7,7 +7,6 @@ from reportgen.curves.registry import CurveColumns, curve
 from reportgen.intervals import student
 from reportgen.intervals.departures import departures_of
 from reportgen.intervals.interval import Interval
-from reportgen.intervals.linearised import Design
 from reportgen.measures.amounts import has_a_total_to_share, observed_over_predicted
 from reportgen.measures.registry import Needs
 from reportgen.measures.regression import POINT, observed_mean
@@ -15,6 +14,7 @@ from reportgen.predictions import Floats
 from reportgen.statistics.arrays import Positions
 from reportgen.statistics.estimate import Ratio
 from reportgen.statistics.evidence import Evidence
+from reportgen.statistics.linearised import Design
 from reportgen.statistics.weighting import Weighting
 
 LORENZ_POINTS = 100

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from reportgen.curves.registry import CurveColumns, curve
-from reportgen.intervals.linearised import Design
 from reportgen.measures.survival import FOLLOW_UP, risks
 from reportgen.predictions import Floats
 from reportgen.statistics.evidence import Evidence
 from reportgen.statistics.follow_up import FollowUp
+from reportgen.statistics.linearised import Design
 from reportgen.statistics.ordered import Ordered
 from reportgen.statistics.ranges import Tested, exact_binomial
 

@@ -1,10 +1,10 @@
 """What a result says of the follow-up itself."""
 
 from reportgen.engine.groups import parts_of
-from reportgen.intervals.linearised import Design
 from reportgen.predictions import Reading
 from reportgen.result import FollowUpCounts, HorizonCounts
 from reportgen.statistics.follow_up import FollowUp
+from reportgen.statistics.linearised import Design
 
 
 def follow_up_counts(follow_up: FollowUp | None, reading: Reading) -> FollowUpCounts | None:

@@ -20,12 +20,12 @@ from reportgen.intervals.interval import (
     student_quantile,
     two_sided_p,
 )
-from reportgen.intervals.linearised import Design, Spread
 from reportgen.intervals.student import freedom_of
 from reportgen.predictions import Floats
 from reportgen.statistics.arrays import TIE, Flags
 from reportgen.statistics.estimate import Withheld
 from reportgen.statistics.evidence import Evidence
+from reportgen.statistics.linearised import Design, Spread
 from reportgen.statistics.sweep import Steps
 
 

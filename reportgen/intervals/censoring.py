@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.intervals.linearised import Design, Spread
 from reportgen.predictions import Floats
 from reportgen.statistics.estimate import OfRows
 from reportgen.statistics.evidence import Evidence
 from reportgen.statistics.follow_up import FollowUp
+from reportgen.statistics.linearised import Design, Spread
 
 
 @dataclass(frozen=True)

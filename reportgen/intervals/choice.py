@@ -10,11 +10,11 @@ from reportgen.intervals.bootstrap import bootstrap
 from reportgen.intervals.censoring import design_of
 from reportgen.intervals.departures import Departures, departures_of
 from reportgen.intervals.interval import NO_DIFFERENCE, Interval
-from reportgen.intervals.linearised import Design
 from reportgen.intervals.wanted import Wanted
 from reportgen.predictions import FEWEST_BLOCKS
 from reportgen.statistics.estimate import Auc, Coefficient, Jackknifed, Quantile, Ratio, Share, Supremum, Withheld
 from reportgen.statistics.evidence import Evidence
+from reportgen.statistics.linearised import Design
 from reportgen.texts import Message
 
 FEW_OF_A_CLASS = 20

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from reportgen.intervals.linearised import Design, Spread
 from reportgen.statistics.arrays import TIE
 from reportgen.statistics.estimate import Ratio
+from reportgen.statistics.linearised import Design, Spread
 from reportgen.texts import Message
 
 # "A few" is one unit in twenty, and at most ten. "Most" is over half.

@@ -3,9 +3,9 @@
 import numpy as np
 
 from reportgen.intervals.interval import student_quantile
-from reportgen.intervals.linearised import Design
 from reportgen.predictions import Floats
 from reportgen.statistics.arrays import Flags
+from reportgen.statistics.linearised import Design
 
 ROUNDING = 1e-18  # of a variance, beside that of one case
 

@@ -4,10 +4,10 @@ import math
 
 from reportgen.intervals.departures import Departures
 from reportgen.intervals.interval import NO_DIFFERENCE, NO_SPREAD, TOO_FEW, Interval, student_quantile, two_sided_p
-from reportgen.intervals.linearised import Design, Spread
 from reportgen.intervals.student import ALIKE, FEWEST_UNITS, freedom_of
 from reportgen.predictions import Floats
 from reportgen.statistics.estimate import Jackknifed, Withheld
+from reportgen.statistics.linearised import Design, Spread
 
 LONGEST_REACH = 700  # on a log scale, short of overflow
 

@@ -5,10 +5,10 @@ import math
 from reportgen.intervals.departures import Departures
 from reportgen.intervals.dominance import dominance
 from reportgen.intervals.interval import NO_DIFFERENCE, NO_SPREAD, TOO_FEW, Interval, student_quantile, two_sided_p
-from reportgen.intervals.linearised import Design, Spread
 from reportgen.predictions import Floats
 from reportgen.statistics.arrays import TIE
 from reportgen.statistics.estimate import Coefficient, Estimate, OfRows, Ratio, Withheld
+from reportgen.statistics.linearised import Design, Spread
 
 FEWEST_UNITS = 3  # two give one degree of freedom, and bounds that say nothing
 ALIKE = 1e-7  # models whose difference varies by less than this share of their values part only by rounding

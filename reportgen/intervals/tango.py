@@ -6,8 +6,8 @@ import numpy as np
 
 from reportgen.intervals.effective_size import effective_size
 from reportgen.intervals.interval import Interval, normal_quantile, score_bound, two_sided_p
-from reportgen.intervals.linearised import Design
 from reportgen.statistics.estimate import Share
+from reportgen.statistics.linearised import Design
 
 
 def of_paired_shares(design: Design, ours: Share, theirs: Share, confidence: float) -> Interval:

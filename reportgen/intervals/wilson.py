@@ -4,8 +4,8 @@ import math
 
 from reportgen.intervals.effective_size import effective_size
 from reportgen.intervals.interval import Interval, normal_quantile
-from reportgen.intervals.linearised import Design
 from reportgen.statistics.estimate import Share
+from reportgen.statistics.linearised import Design
 
 
 def wilson(share: float, cases: float, confidence: float) -> tuple[float, float]:

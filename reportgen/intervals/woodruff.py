@@ -6,9 +6,9 @@ import numpy as np
 
 from reportgen.intervals.effective_size import effective_size
 from reportgen.intervals.interval import TOO_FEW, Interval, normal_quantile
-from reportgen.intervals.linearised import Design
 from reportgen.statistics.estimate import Quantile, Withheld
 from reportgen.statistics.evidence import Evidence
+from reportgen.statistics.linearised import Design
 
 
 def of_quantile(design: Design, e: Evidence, quantile: Quantile) -> Interval | Withheld:

@@ -10,11 +10,11 @@ from pytest import approx
 from reportgen import evaluate
 from reportgen.engine.subject import Subject
 from reportgen.intervals.censoring import design_of
-from reportgen.intervals.linearised import Design
 from reportgen.intervals.student import influence_of
 from reportgen.measures import MEASURES
 from reportgen.options import parse_options
 from reportgen.reading import read_predictions
+from reportgen.statistics.linearised import Design
 
 
 def test_six_cases_by_hand():

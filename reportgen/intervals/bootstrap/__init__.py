@@ -8,10 +8,10 @@ from reportgen.intervals.bootstrap.replicates import Asked, replicates_of
 from reportgen.intervals.bootstrap.units import units_of
 from reportgen.intervals.departures import Departures
 from reportgen.intervals.interval import Interval
-from reportgen.intervals.linearised import Design
 from reportgen.intervals.wanted import Wanted
 from reportgen.statistics.estimate import Withheld
 from reportgen.statistics.evidence import Evidence
+from reportgen.statistics.linearised import Design
 
 
 def bootstrap(

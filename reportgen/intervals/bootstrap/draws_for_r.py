@@ -8,9 +8,9 @@ import numpy as np
 from reportgen.intervals.bootstrap.draws import blocks_of_draws
 from reportgen.intervals.bootstrap.prior import prior_cases
 from reportgen.intervals.bootstrap.units import units_of
-from reportgen.intervals.linearised import Design
 from reportgen.options import Options
 from reportgen.predictions import Predictions
+from reportgen.statistics.linearised import Design
 from reportgen.statistics.weighting import Weighting
 
 

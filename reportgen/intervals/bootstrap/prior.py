@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.intervals.linearised import Design
 from reportgen.options import Options
 from reportgen.predictions import Codes, Floats, Model, Predictions
 from reportgen.statistics.arrays import generator_of
 from reportgen.statistics.evidence import POSITIVE, Evidence
+from reportgen.statistics.linearised import Design
 
 MOST_CASES = 4  # on average, over all classes together
 # Each class has four rows. Whether a model is right on each, on its own and as the challenger in a comparison:

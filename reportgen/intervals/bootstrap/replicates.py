@@ -11,12 +11,12 @@ from reportgen.intervals.bootstrap.draws import Loading, Resampling, blocks_of_d
 from reportgen.intervals.bootstrap.evidence import ResampledEvidence, ScoreCells
 from reportgen.intervals.bootstrap.prior import PriorCases, prior_cases
 from reportgen.intervals.bootstrap.units import Units
-from reportgen.intervals.linearised import Design
 from reportgen.measures import MEASURES
 from reportgen.measures.registry import Measure, Point, Prior
 from reportgen.predictions import Floats, Predictions
 from reportgen.statistics.estimate import Supremum
 from reportgen.statistics.evidence import Evidence
+from reportgen.statistics.linearised import Design
 from reportgen.statistics.weighting import Weighting
 
 Role: TypeAlias = Prior | Literal["challenger"] | None

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.intervals.linearised import Design
 from reportgen.predictions import Floats, Predictions
 from reportgen.statistics.arrays import Positions, RowValues, by_chunk, chunks, generator_of
 from reportgen.statistics.evidence import Evidence
+from reportgen.statistics.linearised import Design
 
 MOST_EXACT_ROWS = 10_000  # distinct ones. Up to here a replicate is exactly the measure on the rows as drawn
 MOST_EXACT_ROWS_IN_A_PART = 512  # of a larger file, which may have thousands of parts

@@ -8,9 +8,9 @@ from reportgen.comparing.values.variations import ours, value
 from reportgen.comparing.values.vocabularies import common
 from reportgen.intervals.auc import Placements
 from reportgen.intervals.interval import normal_quantile
-from reportgen.intervals.linearised import Design
 from reportgen.statistics.arrays import Number
 from reportgen.statistics.evidence import POSITIVE, Evidence
+from reportgen.statistics.linearised import Design
 
 
 def _delong_bounds(e: Evidence, level: float) -> Number:

@@ -1,4 +1,4 @@
-"""The linearised variance, the one variance behind every closed form under weights or clusters.
+"""The linearised variance, the one variance behind every closed form and test under weights or clusters.
 
 A row's influence is how far a unit of its mass moves the estimate. Influences are added up within each independent
 unit, which is a cluster or else a case, and the variance is that of a sum of such units (Binder 1983; Lumley 2010).
