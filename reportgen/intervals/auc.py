@@ -22,11 +22,13 @@ from reportgen.intervals.interval import (
 )
 from reportgen.intervals.student import freedom_of
 from reportgen.predictions import Floats
-from reportgen.statistics.arrays import TIE, Flags
+from reportgen.statistics.arrays import TIE, Flags, chunks
 from reportgen.statistics.estimate import Withheld
 from reportgen.statistics.evidence import Evidence
 from reportgen.statistics.linearised import Design, Spread
-from reportgen.statistics.sweep import Steps
+from reportgen.statistics.sweep import Ranking, Steps, Sweep
+
+PLACED_AT_ONCE = 2**21  # rows. More would take much memory, and fewer would lie too far apart for a fast search
 
 
 @dataclass(frozen=True)
@@ -34,22 +36,29 @@ class Placements:
     """For each case, the share of the other class that it is ranked rightly against. Their mean is the AUC."""
 
     design: Design
-    e: Evidence
+    # These and not their Evidence, which keeps this: in such a cycle, each group's arrays would outlive the group.
+    scores: Floats
+    ranking: Ranking
+    sweep: Sweep
     k: int
+
+    @staticmethod
+    def of(design: Design, e: Evidence, k: int) -> "Placements":
+        return Placements(design, e.scores(k), e.ranking(k), e.sweep(k), k)
 
     @property
     def auc(self) -> float:
-        return float(self.e.sweep(self.k).auc)
+        return float(self.sweep.auc)
 
     @property
     def is_positive(self) -> Flags:
-        return self.e.truth == self.k
+        return self.design.rows.truth == self.k
 
     @cached_property
     def cases(self) -> tuple[float, float]:
         """Of the positives, and of the negatives."""
         if self.design.is_simple:
-            sweep = self.e.sweep(self.k)
+            sweep = self.sweep
             return round(self.design.cases_in(sweep.positives)), round(self.design.cases_in(sweep.negatives))
         return self.design.cases_among(self.is_positive), self.design.cases_among(~self.is_positive)
 
@@ -62,7 +71,7 @@ class Placements:
     @cached_property
     def simple_variance(self) -> float:
         """DeLong's, were the cases a simple sample. It is read off the sweep, with no further pass over the rows."""
-        sweep, auc = self.e.sweep(self.k), self.auc
+        sweep, auc = self.sweep, self.auc
 
         def of_positives(steps: Steps) -> Floats:
             return (1 - (steps.fp_before + steps.fp) / (2 * steps.negatives) - auc) ** 2
@@ -86,7 +95,7 @@ class Placements:
         return self.spread_of(self.influence())
 
     def influence(self) -> Floats:
-        ranking, scores, is_positive = self.e.ranking(self.k), self.e.scores(self.k), self.is_positive
+        ranking, scores, is_positive = self.ranking, self.scores, self.is_positive
         influence = np.empty(len(scores))
         for positive, side, cases in zip(
             (True, False), (ranking.positives, ranking.negatives), self.cases, strict=True
@@ -94,7 +103,9 @@ class Placements:
             rows = np.flatnonzero(is_positive == positive)
             # DeLong corrects for the degrees of freedom in each class, where the linearised variance does so overall.
             correction = math.sqrt(cases / (cases - 1) * (self.design.cases - 1) / self.design.cases)
-            influence[rows] = (ranking.placements(scores[rows], positive) - self.auc) * (correction / side.total)
+            for part in chunks(len(rows), PLACED_AT_ONCE):
+                placements = ranking.placements(scores[rows[part]], positive)
+                influence[rows[part]] = (placements - self.auc) * (correction / side.total)
         return influence
 
     def spread_of(self, influence: Floats) -> Spread:
@@ -115,7 +126,7 @@ class Placements:
 
 
 def placements_of(design: Design, e: Evidence, k: int) -> Placements:
-    return e.once(("placements", k), lambda: Placements(design, e, k))
+    return e.once(("placements", k), lambda: Placements.of(design, e, k))
 
 
 def delong(placements: Placements, confidence: float, departures: Departures) -> Interval | Withheld:

@@ -55,13 +55,13 @@ def _youden(steps: Steps) -> Floats:
 def ks(e: Evidence) -> Estimate:
     """The one-sided distance between the classes' distributions of scores (Smirnov 1939)."""
     sweep = e.sweep()
-    gaps = sweep.each(_youden)
 
     def noise() -> Number:
+        gaps = sweep.each(_youden)  # again, or a large file's gaps would be kept for as long as its estimate
         at_a_positive = np.diff(sweep.tp[0]) > 0  # only there can the observed gap be largest
         return (gaps - gaps[0]).max(axis=-1, where=at_a_positive, initial=0)
 
-    return Estimate(np.maximum(gaps.max(axis=-1), 0), Supremum(noise, comparable=True))
+    return Estimate(np.maximum(sweep.each(_youden).max(axis=-1), 0), Supremum(noise, comparable=True))
 
 
 def _precision(steps: Steps) -> Floats:

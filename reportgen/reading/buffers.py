@@ -1,5 +1,6 @@
 """Between Arrow and numpy through their buffers, because pyarrow's own conversions spend half a second on pandas."""
 
+import sys
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -43,6 +44,19 @@ def to_arrow(values: Numbers) -> "pa.Array":
         return to_arrow(values.view(np.uint8)).cast(pa.bool_())
     buffer = pa.py_buffer(np.ascontiguousarray(values))
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def with_nulls(values: "pa.Array", missing: Mask) -> "pa.Array":
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    return pc.if_else(to_arrow(missing), pa.nulls(len(values), values.type), values) if missing.any() else values
+
+
+def release_unused() -> None:
+    """Arrow keeps the memory that it has freed, where numpy cannot use it."""
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
 
 
 def code_type(labels: int) -> np.dtype[np.signedinteger]:

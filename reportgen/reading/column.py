@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.predictions import Codes, Floats
 from reportgen.reading import limits, precision
-from reportgen.reading.buffers import ArrowArray, Mask, Numbers, code_type, tally, to_arrow, to_numpy
+from reportgen.reading.buffers import ArrowArray, Mask, Numbers, code_type, tally, to_arrow, to_numpy, with_nulls
 from reportgen.reading.conventions import NO_LABEL, NO_NUMBER
 from reportgen.reading.messages import shown
 from reportgen.reading.numerals import UNPROVEN, NotANumberError, looks_numeric, parse_numbers
@@ -39,6 +39,11 @@ class Contents:
 
 
 NO_ROWS = Contents(np.empty(0))
+
+
+class Encoded(NamedTuple):
+    codes: Codes  # -1 for a null
+    dictionary: "pa.Array"
 
 
 class Distinct(NamedTuple):
@@ -83,7 +88,7 @@ class Column:
     def levels(self) -> list[str] | None:
         """Those of an ordered factor."""
         ordered = self.is_text and getattr(self.cells.type, "ordered", False)
-        return self._dictionary.dictionary.to_pylist() if ordered else None
+        return self._encoded.dictionary.to_pylist() if ordered else None
 
     def take(self, rows: Mask | Codes) -> "Column":
         """The caller sets the new `place`."""
@@ -106,7 +111,7 @@ class Column:
         if not self.is_text:
             return precision.as_doubles(self.cells)
         if hasattr(self.cells.type, "ordered") or len(set(self._head)) < len(self._head) // 10:
-            codes, dictionary = self._codes, self._dictionary.dictionary
+            codes, dictionary = self._encoded
             used = np.flatnonzero(tally(codes, len(dictionary)))
             values = np.full(len(dictionary) + 1, np.nan)
             values[used] = self._parse(dictionary.take(to_arrow(used)), lambda position: codes == used[position])
@@ -174,13 +179,20 @@ class Column:
             return False
 
     @cached_property
-    def _dictionary(self) -> "pa.DictionaryArray":
-        return self.cells.dictionary_encode().unify_dictionaries().combine_chunks()
+    def _encoded(self) -> Encoded:
+        whole = self.cells.dictionary_encode().unify_dictionaries().combine_chunks()
+        codes = to_numpy(whole.indices.cast("int32"), missing=-1)
+        return Encoded(codes.astype(code_type(len(whole.dictionary))), whole.dictionary)
 
-    @cached_property
-    def _codes(self) -> Codes:
-        size = len(self._dictionary.dictionary)
-        return to_numpy(self._dictionary.indices.cast("int32"), missing=-1).astype(code_type(size))
+    def compact(self) -> "Column":
+        """With text as codes into a dictionary, which takes far less memory where there are few values."""
+        import pyarrow as pa
+
+        if not self.is_text or self.levels:
+            return self
+        codes, dictionary = self._encoded
+        cells = pa.DictionaryArray.from_arrays(with_nulls(to_arrow(codes), codes < 0), dictionary)
+        return replace(self, cells=pa.chunked_array([cells]))
 
     @cached_property
     def distinct(self) -> Distinct | None:
@@ -200,10 +212,11 @@ class Column:
         is_encoded = hasattr(start.type, "ordered")
         if len(self) > len(start) and not is_encoded and len(start.unique()) > _MOST_SPELLINGS:
             return None
-        counts = tally(self._codes, len(self._dictionary.dictionary))
+        codes, dictionary = self._encoded
+        counts = tally(codes, len(dictionary))
         if np.count_nonzero(counts) > _MOST_SPELLINGS:
             return None
-        return Distinct(self._codes, [it or "" for it in self._dictionary.dictionary.to_pylist()], counts.tolist())
+        return Distinct(codes, [it or "" for it in dictionary.to_pylist()], counts.tolist())
 
     def _distinct_numbers(self) -> Distinct | None:
         low, high = self.span
@@ -248,8 +261,7 @@ class Column:
                 if (rounded := np.abs(self.numbers) > 2 ** (np.finfo(self.cells.dtype).nmant + 1)).any():
                     raise self.refusal(rounded, "which a float cannot hold exactly. Store keys as integers or text")
                 whole = to_arrow(np.nan_to_num(self.numbers).astype(np.int64)).cast(pa.string())
-                gaps = to_arrow(np.isnan(self.numbers))
-                cells = pa.chunked_array([pc.if_else(gaps, pa.nulls(len(self), pa.string()), whole)])
+                cells = pa.chunked_array([with_nulls(whole, np.isnan(self.numbers))])
         trimmed = pc.utf8_trim_whitespace(cells.cast(pa.large_string()))
         if self.is_typed:
             return trimmed

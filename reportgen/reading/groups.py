@@ -102,7 +102,7 @@ def _literal_name(spelling: str) -> str:
     return tidy(spelling) or MISSING
 
 
-def grouping_of(column: Column, flag: str, notes: list[Message]) -> Grouping:
+def grouping_of(column: Column, flag: str, notes: list[Message], *, ignore_case: bool = False) -> Grouping:
     """Stray spaces do not count, nor does letter case unless the text is typed. Empty cells are the last group."""
     if column.distinct is None:
         raise _like_an_identifier(column, flag, f"over {limits.GROUPS:,} values, the limit")
@@ -110,7 +110,7 @@ def grouping_of(column: Column, flag: str, notes: list[Message]) -> Grouping:
     if column.is_text and column.cells.null_count:
         codes = np.where(codes < 0, len(written), codes.astype(code_type(len(written) + 1)))
         written, counts = [*written, ""], [*counts, 1]
-    is_literal = column.is_typed and column.is_text
+    is_literal = column.is_typed and column.is_text and not ignore_case
     name_of = _literal_name if is_literal else group_name
     keys = [name_of(spelling) if is_literal else name_of(spelling).casefold() for spelling in written]
     spellings: dict[str, Counter[str]] = {}

@@ -9,6 +9,7 @@ from reportgen.errors import InputError, OpenQuestionError
 from reportgen.options import Options
 from reportgen.predictions import Predictions, Reading, Samples
 from reportgen.reading.applicable import overlooked_notes, refuse_idle_options
+from reportgen.reading.buffers import release_unused
 from reportgen.reading.cases import samples as sampling
 from reportgen.reading.cases import telling
 from reportgen.reading.cases.doubts import doubts
@@ -56,6 +57,8 @@ def read_predictions(source: object, options: Options, *, fingerprint: bool = Tr
             if not can_be_read_again(source, options):
                 raise
             raise with_later_questions(question, options, lambda answered: _read(source, answered, False)) from None
+        finally:
+            release_unused()
 
 
 def _read(source: object, options: Options, fingerprint: bool) -> Reading:

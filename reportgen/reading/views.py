@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.errors import InputError
-from reportgen.reading.buffers import to_arrow
+from reportgen.reading.buffers import to_arrow, with_nulls
 from reportgen.reading.column import Column
 from reportgen.reading.formats.cells import arrow_cells
 from reportgen.reading.messages import shown
@@ -43,9 +43,6 @@ def spelled_like(table: Table, names: Sequence[str]) -> Table:
 
 def gathered(column: Column, rows: NDArray[np.integer[Any]]) -> Column:
     """The cells at these positions, and an empty cell for each -1."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
     place, absent = column.place, rows < 0
     column = replace(column, place=lambda row: place(int(rows[row])))
     if not absent.any():
@@ -54,8 +51,7 @@ def gathered(column: Column, rows: NDArray[np.integer[Any]]) -> Column:
         numbers = column.cells[rows] if column.cells.dtype.kind == "f" else column.numbers[rows]
         numbers[absent] = np.nan
         return replace(column, cells=numbers)
-    indices = to_arrow(rows)
-    indices = pc.if_else(to_arrow(absent), pa.nulls(len(rows), indices.type), indices)
+    indices = with_nulls(to_arrow(rows), absent)
     if column.is_text:
         return replace(column, cells=column.cells.take(indices))
     return replace(column, cells=arrow_cells(to_arrow(column.cells).take(indices)))

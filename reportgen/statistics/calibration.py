@@ -58,7 +58,7 @@ class Isotonic:
     @staticmethod
     def of(sweep: Sweep) -> "Isotonic":
         ends = _ends_after_local_pooling(sweep)
-        events, non_events = np.diff(sweep.tp[ends]), np.diff(sweep.fp[ends])
+        events, non_events = (np.diff(it[ends].astype(np.float64)) for it in (sweep.tp, sweep.fp))
         return Isotonic(sweep.thresholds[ends[1:] - 1], events, non_events, _falling_fit(events, non_events))
 
     @property

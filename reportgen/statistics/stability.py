@@ -7,7 +7,9 @@ import numpy as np
 from reportgen import periods
 from reportgen.options.values import Budget
 from reportgen.predictions import Codes, Floats, Moments
-from reportgen.statistics.arrays import TIE, Flags, RowValues
+from reportgen.statistics.arrays import TIE, Flags, RowValues, by_chunk
+from reportgen.statistics.ordered import Ordered
+from reportgen.statistics.weighting import Weighting
 
 DECILES = np.arange(1, 10) / 10
 
@@ -22,7 +24,8 @@ class Binned:
 
     @staticmethod
     def of(values: RowValues, cuts: Floats, mass: Floats | None, cases: float) -> "Binned":
-        return Binned(cuts, np.bincount(cuts.searchsorted(values), mass, len(cuts) + 1).astype(float), cases)
+        bins = by_chunk(lambda part: cuts.searchsorted(values[part]).astype(np.int16), len(values))
+        return Binned(cuts, Weighting(len(values), mass).tally(bins, len(cuts) + 1), cases)
 
     def shares(self, added_cases: float = 0.0) -> Floats:
         """A case is as heavy as the average one, so that the scale of the weights does not matter."""
@@ -32,9 +35,8 @@ class Binned:
 
 def distinct_deciles(values: Floats, mass: Floats | None) -> Floats:
     """Each is the least value that has at least its share of the mass at or below it."""
-    order = np.argsort(values)
-    cumulative = np.arange(1.0, len(values) + 1) if mass is None else mass[order].cumsum()
-    return np.unique(values[order[cumulative.searchsorted(DECILES * cumulative[-1] * (1 - TIE))]])
+    deciles, _ = Ordered.of(values.copy(), mass).quantiles(DECILES)
+    return np.unique(deciles)
 
 
 def psi_parts(own: Binned, reference: Binned) -> Floats:

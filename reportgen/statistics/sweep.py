@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,9 @@ from reportgen.statistics.arrays import (
 )
 from reportgen.statistics.ordered import Ordered
 from reportgen.statistics.packed_sort import sorted_with_order
+
+# Rows that each count once are counted in four bytes, since a sweep is most of a large file's memory.
+Masses: TypeAlias = NDArray[np.float64 | np.int32]
 
 
 class Steps(NamedTuple):
@@ -54,20 +57,21 @@ class Sweep:
     """Thresholds from the strictest down. Scores that only negatives hold need no step: no optimum lies there."""
 
     thresholds: Floats
-    tp: Floats  # starts with 0, so it is one longer than `thresholds`
-    fp: Floats  # likewise
-    fp_before: Floats
+    tp: Masses  # starts with 0, so it is one longer than `thresholds`
+    fp: Masses  # likewise
+    fp_before: Masses
     positives: Number
     negatives: Number
 
     def steps(self, part: slice) -> Steps:
-        following = slice(part.start + 1, part.stop + 1)
+        with_previous = slice(part.start, part.stop + 1)
+        tp, fp = (it[..., with_previous].astype(np.float64, copy=False) for it in (self.tp, self.fp))
         return Steps(
-            tp_before=self.tp[..., part],
-            tp=self.tp[..., following],
-            fp_at_previous_step=self.fp[..., part],
-            fp_before=self.fp_before[..., part],
-            fp=self.fp[..., following],
+            tp_before=tp[..., :-1],
+            tp=tp[..., 1:],
+            fp_at_previous_step=fp[..., :-1],
+            fp_before=self.fp_before[..., part].astype(np.float64, copy=False),
+            fp=fp[..., 1:],
             positives=per_cell(self.positives),
             negatives=per_cell(self.negatives),
         )
@@ -142,7 +146,9 @@ class Ranking:
 
     def sweep(self) -> Sweep:
         keys, positives_so_far = self._steps()
-        tp, fp, fp_before = np.zeros(len(keys) + 1), np.zeros(len(keys) + 1), np.zeros(len(keys))
+        is_counted = self.positives.cumulative is None and self.positives.total + self.negatives.total < 2**31
+        kind: type[np.int32 | np.float64] = np.int32 if is_counted else np.float64
+        tp, fp, fp_before = np.zeros(len(keys) + 1, kind), np.zeros(len(keys) + 1, kind), np.zeros(len(keys), kind)
 
         def fill(part: slice) -> None:
             below, up_to = _count_below_and_up_to(self.negatives.values, keys[part])

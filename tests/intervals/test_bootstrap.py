@@ -60,6 +60,21 @@ def test_row_order_and_the_names_of_clusters_move_no_bound(rows, clusters):
         assert numbers(a) == approx(numbers(b), abs=1e-9, nan_ok=True)
 
 
+@pytest.mark.parametrize("distinct", [30_000, 200_000])
+def test_counts_and_the_scale_of_weights_move_no_bound_of_a_large_file(distinct):
+    rng = np.random.default_rng(8)
+    truth, score = binary(rng, distinct)
+    counted = {"y_true": truth, "y_score": score, "w": rng.lognormal(size=distinct), "n": rng.integers(1, 5, distinct)}
+    counted["n"][:3] = 200_000
+    rows = rng.permutation(np.repeat(np.arange(distinct), counted["n"]))
+    repeated = {"y_true": truth[rows], "y_score": score[rows], "w": 8 * counted["w"][rows]}
+    options = {"weight": "w", "measures": "average_precision,mcc,ks"}
+    ours, theirs = evaluate(counted, count="n", **options).result, evaluate(repeated, **options).result
+    for a, b in zip(ours.measures, theirs.measures, strict=True):
+        assert width(a) > 0
+        assert numbers(a) == approx(numbers(b), abs=1e-9, nan_ok=True)
+
+
 def test_thinning_many_rows_keeps_the_sampling_spread():
     rng = np.random.default_rng(3)
     spread = np.std([average_precision_score(*binary(rng, 3000)) for _ in range(300)]) / np.sqrt(100)

@@ -15,6 +15,7 @@ from reportgen.predictions import Codes, Floats, Model, Predictions
 from reportgen.statistics.arrays import generator_of
 from reportgen.statistics.evidence import POSITIVE, Evidence
 from reportgen.statistics.linearised import Design
+from reportgen.statistics.weighting import Weighting
 
 MOST_CASES = 4  # on average, over all classes together
 # Each class has four rows. Whether a model is right on each, on its own and as the challenger in a comparison:
@@ -70,10 +71,10 @@ def prior_cases(design: Design, options: Options) -> PriorCases:
 def _mass_of_a_case(design: Design, class_mass: Floats) -> Floats:
     """The mean in each class: under case-control sampling, a positive and a negative differ widely."""
     rows, size = design.rows, len(class_mass)
-    cases = np.bincount(rows.truth, rows.count, size)
+    cases = Weighting(len(rows), rows.count).tally(rows.truth, size)
     if design.cluster is not None:
         class_of_cluster = np.empty(int(design.units), np.intp)
         class_of_cluster[design.cluster] = rows.truth
         if np.array_equal(class_of_cluster[design.cluster], rows.truth):  # each cluster is one case, seen several times
-            cases = np.bincount(class_of_cluster, minlength=size)
+            cases = np.bincount(class_of_cluster, minlength=size).astype(np.float64)
     return np.where(cases > 0, class_mass / np.maximum(cases, 1), class_mass.sum() / cases.sum())

@@ -1,7 +1,6 @@
 """Samples, such as training and test rows: which column marks them, and which one the report describes."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from reportgen.reading.groups import MISSING, grouping_of, in_natural_order
 from reportgen.reading.labels import folded
 from reportgen.reading.messages import listing, shown, typed
 from reportgen.reading.table import OPENING, Table
-from reportgen.reading.views import part_of
+from reportgen.reading.views import part_of, with_own_column
 from reportgen.reading.where import spelling_key
 
 SEVERAL_FILES = "sample"  # stands for the column when each file is a sample
@@ -97,7 +96,7 @@ def _may_be_samples(name: str, labels: Sequence[str]) -> bool:
 
 def samples_in(column: Column) -> Grouping:
     """Test and test are one sample, even in a format whose text is otherwise taken literally."""
-    return grouping_of(replace(column, is_typed=False), "--sample", [])
+    return grouping_of(column, "--sample", [], ignore_case=True)
 
 
 def sample_grouping(table: Table, options: Options, spare: Sequence[str]) -> Grouping | None:
@@ -124,6 +123,7 @@ def split(table: Table, samples: Grouping) -> dict[str, Table]:
             f"--sample {shown(samples.column)} has {len(samples.labels):,} values; the limit is {limits.SAMPLES}. "
             f"For groups, give {typed('--by', samples.column)}."
         )
+    table = with_own_column(table, table[samples.column].compact())  # or each sample would copy its text
     return {
         label: part_of(table, samples.codes == code, f"{table.title} ({samples.name_of(label)})")
         for code, label in enumerate(samples.labels)

@@ -13,7 +13,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.reading import limits
-from reportgen.reading.buffers import ArrowArray, to_arrow
+from reportgen.reading.buffers import ArrowArray, release_unused, to_arrow
 from reportgen.reading.column import NO_ROWS, Contents
 from reportgen.reading.formats.cells import arrow_contents, contents_of
 from reportgen.reading.formats.memory import as_columns, memory_table
@@ -61,7 +61,7 @@ def parquet_table(parts: Sequence[Path | bytes], title: str, decimal: str | None
     def column(name: str) -> Contents:
         pieces = (pa.Table.from_arrays([piece(part, name)], [name]) for part in parts)
         cells = arrow_contents(_narrowed(pa.concat_tables(pieces, promote_options="permissive").column(0)))
-        pa.default_memory_pool().release_unused()
+        release_unused()
         return cells
 
     def first_cells(positions: list[int]) -> list[Contents]:

@@ -15,7 +15,7 @@ from reportgen.statistics.linearised import Design
 
 def _delong_bounds(e: Evidence, level: float) -> Number:
     """pROC cuts them off at 0 and 1."""
-    placements = Placements(Design(e.predictions, e.weighting), e, POSITIVE)
+    placements = Placements.of(Design(e.predictions, e.weighting), e, POSITIVE)
     if not placements.has_variance:
         return [np.nan, np.nan]
     reach = normal_quantile(level) * placements.spread.error
