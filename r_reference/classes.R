@@ -83,10 +83,12 @@ cells <- function(view, at = NULL) {
   cached(view, paste("cells", at), cells_of(table, observed, at %||% 2))
 }
 
-two_by_two <- function(cells) {
-  levels <- c("event", "rest")
-  counts <- c(cells$tp, cells$fp, cells$fn, cells$tn)
-  structure(matrix(counts, 2, byrow = TRUE, dimnames = list(levels, levels)), class = "table")
+# The cells go to yardstick as four weighted cases. Given a table, it spends most of its time on the answer's tibble.
+of_cells <- function(metric, cells, ...) {
+  truth <- as_event(c(TRUE, FALSE, TRUE, FALSE))
+  predicted <- as_event(c(TRUE, TRUE, FALSE, FALSE))
+  value <- metric(truth, predicted, case_weights = c(cells$tp, cells$fp, cells$fn, cells$tn), na_rm = FALSE, ...)
+  from_source(value, deparse(substitute(metric)))
 }
 
 # TRUE when every one of these denominators is known and above 0.
@@ -168,14 +170,14 @@ measure_sensitivity <- function(view, at) {
   x <- cells(view, at)
   if (!nonzero(x$tp + x$fn)) return(NA_real_)
   if (!suits_yardstick_by_class(view)) return(x$tp / (x$tp + x$fn))
-  published(yardstick::sens(two_by_two(x)), estimate)
+  of_cells(yardstick::sens_vec, x)
 }
 
 measure_specificity <- function(view, at) {
   x <- cells(view, at)
   if (!nonzero(x$tn + x$fp)) return(NA_real_)
   if (!suits_yardstick_by_class(view)) return(x$tn / (x$tn + x$fp))
-  published(yardstick::spec(two_by_two(x)), estimate)
+  of_cells(yardstick::spec_vec, x)
 }
 
 measure_false_positive_rate <- function(view, at) 1 - measure_specificity(view, at)
@@ -184,21 +186,21 @@ measure_precision <- function(view, at) {
   x <- cells(view, at)
   if (!nonzero(x$tp + x$fp)) return(NA_real_)
   if (!suits_yardstick_by_class(view)) return(x$tp / (x$tp + x$fp))
-  published(yardstick::precision(two_by_two(x)), estimate)
+  of_cells(yardstick::precision_vec, x)
 }
 
 measure_npv <- function(view, at) {
   x <- cells(view, at)
   if (!nonzero(x$tn + x$fn)) return(NA_real_)
   if (!suits_yardstick_by_class(view)) return(x$tn / (x$tn + x$fn))
-  published(yardstick::precision(two_by_two(x), event_level = "second"), estimate)
+  of_cells(yardstick::precision_vec, x, event_level = "second")
 }
 
 measure_youden_j <- function(view, at) {
   x <- cells(view)
   if (!nonzero(x$tp + x$fn, x$tn + x$fp)) return(NA_real_)
   if (!suits_yardstick_by_class(view)) return(x$tp / (x$tp + x$fn) - x$fp / (x$tn + x$fp))
-  published(yardstick::j_index(two_by_two(x)), estimate)
+  of_cells(yardstick::j_index_vec, x)
 }
 
 f_from_cells <- function(tp, fp, fn, beta) {
@@ -210,7 +212,7 @@ f_score <- function(view, x, beta) {
   if (!suits_yardstick_by_class(view) || !nonzero(x$tp + x$fp, x$tp + x$fn)) {
     return(f_from_cells(x$tp, x$fp, x$fn, beta))
   }
-  published(yardstick::f_meas(two_by_two(x), beta = beta), estimate)
+  of_cells(yardstick::f_meas_vec, x, beta = beta)
 }
 
 measure_f1 <- function(view, at) f_score(view, cells(view, at), 1)
@@ -288,9 +290,9 @@ measure_f1_micro <- function(view, at) average_f1(view, "micro")
 likelihood_ratio <- function(view, of) {
   x <- cells(view)
   if (!nonzero(x$tp + x$fn, x$tn + x$fp)) return(NA_real_)
-  sensitivity <- estimate(yardstick::sens(two_by_two(x)))
-  specificity <- estimate(yardstick::spec(two_by_two(x)))
-  derived_from(of(x, sensitivity, specificity), "yardstick::sens")
+  sensitivity <- of_cells(yardstick::sens_vec, x)
+  specificity <- of_cells(yardstick::spec_vec, x)
+  derived_from(of(x, sensitivity, specificity), "yardstick::sens_vec")
 }
 
 # The complements come from the cells, since 1 minus a rate near 1 keeps few digits.

@@ -100,13 +100,13 @@ measure_net_benefit <- function(view, at) {
 measure_precision_at_prevalence <- function(view, at) {
   x <- cells(view)
   if (!nonzero(x$tp + x$fn, x$tn + x$fp)) return(NA_real_)
-  published(yardstick::ppv(two_by_two(x), prevalence = at), estimate)
+  of_cells(yardstick::ppv_vec, x, prevalence = at)
 }
 
 measure_npv_at_prevalence <- function(view, at) {
   x <- cells(view)
   if (!nonzero(x$tp + x$fn, x$tn + x$fp)) return(NA_real_)
-  published(yardstick::npv(two_by_two(x), prevalence = at), estimate)
+  of_cells(yardstick::npv_vec, x, prevalence = at)
 }
 
 measure_net_benefit_baseline <- function(view, at) {

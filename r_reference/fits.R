@@ -69,10 +69,22 @@ damped_logistic_fit <- function(table) {
   stop("the logistic fit did not converge")
 }
 
+# glm's coefficients once neighbouring entries are pooled into a thousand, or NULL.
+coefficients_when_pooled <- function(table, design, start, offset) {
+  mass <- table$positives + table$negatives
+  pool <- as.integer(ceiling(seq_along(mass) / length(mass) * 1000))
+  sums <- function(values) rowsum(values, pool, reorder = FALSE)
+  pooled <- list(positives = drop(sums(table$positives)), negatives = drop(sums(table$negatives)))
+  means <- function(values) sums(mass * values) / (pooled$positives + pooled$negatives)
+  settled_glm(pooled, means(design), start, if (!is.null(offset)) drop(means(offset)))$coefficients
+}
+
 # glm's fit from a neutral start, or NULL where glm's own account says that it is not to be trusted: it did not
 # settle, or it met log odds beyond 30, which its link function cuts off. Whatever else it says stands.
 settled_glm <- function(table, design, start, offset = NULL) {
   mass <- table$positives + table$negatives
+  # Each of glm's steps is a pass over the table, so it takes the first ones on a short table.
+  if (length(mass) > 5000) start <- coefficients_when_pooled(table, design, start, offset) %||% start
   # Plain rows keep their number, so that glm's standard errors are right.
   weights <- if (all(mass == round(mass))) mass else mass / mean(mass)
   family <- stats::binomial()

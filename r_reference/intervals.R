@@ -51,11 +51,17 @@ interval_of_share <- function(view, form) {
   }
   size <- as.double(n)
   hits <- form$hits / total * size
+  # The same counts recur in many groups. The key has every bit of them.
+  bounds <- cached(view$job$wilson_bounds, sprintf("%a of %a", hits, size), wilson_bounds(view, hits, size))
+  from_source(bounds, attr(n, "source") %||% "stats::prop.test")
+}
+
+wilson_bounds <- function(view, hits, size) {
   test <- stats::prop.test(hits, size, conf.level = confidence_of(view), correct = FALSE)
   bounds <- test$conf.int[1:2]
   # On a sliver of a case its lower bound is all rounding, but the product of the two bounds is known.
   if (test$estimate * size < 1e-3) bounds[1] <- test$estimate^2 / (1 + t_of(view)^2 / size) / bounds[2]
-  from_source(bounds, attr(n, "source") %||% "stats::prop.test")
+  bounds
 }
 
 # Tango (1998), in his notation: of n pairs, b favour the model and c the other.

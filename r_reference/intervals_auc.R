@@ -67,7 +67,7 @@ auc_precision <- function(view, at) {
 # In Newcombe's (2006) symmetric form.
 hanley_mcneil <- function(theta, sizes) {
   shape <- (1 - theta) / (2 - theta) + theta / (1 + theta)
-  theta * (1 - theta) * (1 + (mean(sizes) - 1) * shape) / prod(sizes)
+  theta * (1 - theta) * (1 + (sum(sizes) / 2 - 1) * shape) / prod(sizes)
 }
 
 anchored_score_interval <- function(view, auc, precision) {

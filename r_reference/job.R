@@ -7,13 +7,14 @@ open_job <- function(settings, columns) {
   job <- new.env()
   job$settings <- settings
   job$columns <- columns
+  job$wilson_bounds <- new.env()
   if (!is.null(settings$recurring_budget) && is.null(settings$threshold)) fill_queues(job)
   job
 }
 
 # `value` is evaluated only the first time that `store` is asked for `key`.
 cached <- function(store, key, value) {
-  if (!exists(key, envir = store, inherits = FALSE)) assign(key, value, envir = store)
+  if (is.null(store[[key]]) && !exists(key, envir = store, inherits = FALSE)) store[[key]] <- value
   store[[key]]
 }
 
@@ -83,7 +84,7 @@ suits_yardstick <- function(view) !isTRUE(view$is_replicate) && view$n_groups <=
 
 suits_yardstick_by_class <- function(view) suits_yardstick(view) && view$n_classes <= MANY
 
-# Evaluates a call such as yardstick::sens(table) and records that function as the value's source.
+# Evaluates a call such as yardstick::kap(table) and records that function as the value's source.
 published <- function(call, extract = identity) {
   from_source(as.double(extract(call)), deparse(substitute(call)[[1]]))
 }

@@ -3,7 +3,7 @@
 # Ranges end at `high`, and each starts above the end of the one before.
 rows_by_range <- function(values, high) {
   range <- findInterval(values, high, left.open = TRUE) + 1
-  unname(split(seq_along(values), factor(range, levels = seq_along(high))))
+  unname(split(seq_along(values), as_classes(range, length(high))))
 }
 
 lines_as_columns <- function(lines) as.list(as.data.frame(do.call(rbind, lines)))

@@ -7,7 +7,7 @@ at_least <- function(values, floor) values >= floor - RELATIVE_TIE * abs(floor)
 
 at_most <- function(values, limit) values <= limit + RELATIVE_TIE * abs(limit)
 
-cut_to <- function(values, lowest, highest) pmin(pmax(values, lowest), highest)
+cut_to <- function(values, lowest, highest) pmin.int(pmax.int(values, lowest), highest)
 
 mean_of <- function(view, values) sum(view$mass * values) / view$total
 

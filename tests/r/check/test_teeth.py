@@ -151,6 +151,16 @@ def test_glm_can_dissent(tmp_path):
     assert result.parity.status == "differs"
 
 
+@pytest.mark.parametrize("design", [{}, {"weight": np.geomspace(0.01, 100, 6000)}])
+def test_glm_has_the_last_word_on_a_long_table_too(live_r, design):
+    """There it starts from its own fit to pooled rows."""
+    measures = {"measures": "calibration_slope,calibration_intercept,ici"}
+    rows = checked(live_r, two_models(6000, **design), measures).measures
+    assert {row.r.verdict for row in rows} == {"agrees"}
+    assert {row.r.source for row in rows if row.id == "calibration_slope"} == {"stats::glm.fit"}
+    assert {row.r.source for row in rows if row.id == "ici"} == {"derived from stats::glm.fit"}
+
+
 def test_bounds_that_r_did_not_compute_are_marked(live_r):
     result = checked(live_r, two_models(10_001), {"measures": "accuracy,mcc"})
     words = Wording(result, Texts())
