@@ -21,7 +21,7 @@ from reportgen.r.check.job import job_of
 from reportgen.r.check.requests import Requests
 from reportgen.r.check.sampling import carried_over, on_sample, sample_of
 from reportgen.r.check.verdicts import judge_series, judge_summary, judge_value, overall_status, tolerance_of
-from reportgen.r.runtime.pool import RFailure, RPool
+from reportgen.r.runtime.pool import CURVE_LANE, RFailure, RPool
 from reportgen.result import Parity, Result, RFigure, Row, RowKey, RSeries, RValue, Series, SeriesKey
 from reportgen.tasks import TASKS
 from reportgen.texts import Message
@@ -95,7 +95,7 @@ class RCheck:
             span_of_truth=np.array([predictions.truth.min(), predictions.truth.max()]),
             values=values,
             series=series,
-            figures=[(name, pool.submit("reference_figure", request, lane="curve")) for name, request in twins],
+            figures=[(name, pool.submit("reference_figure", request, lane=CURVE_LANE)) for name, request in twins],
             versions=pool.versions(),
         )
 
@@ -258,4 +258,4 @@ def _batches(rows: list[Row]) -> Iterator[tuple[str | None, list[Row]]]:
 
 
 def _lane(name: str) -> str:
-    return "curve" if name in ON_THE_CURVE else "rows"
+    return CURVE_LANE if name in ON_THE_CURVE else "rows"

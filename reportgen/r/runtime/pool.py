@@ -20,10 +20,12 @@ from reportgen.resources import resource_folder
 if TYPE_CHECKING:
     import numpy as np
 
-__all__ = ["RFailure", "RPool", "start_r"]
+__all__ = ["CURVE_LANE", "RFailure", "RPool", "start_r"]
 
 # A short limit on tasks should not fail R for starting slowly on a busy machine.
 SHORTEST_START_LIMIT = 60
+# The worker that holds R's curves also draws them, so no other needs ggplot2.
+CURVE_LANE = "curve"
 
 
 @dataclass(eq=False)
@@ -115,9 +117,9 @@ class RPool:
         """The versions of R, rpy2 and those of reportgen's R packages that are installed."""
         return self._enqueue(_Task(("versions", (list(R_PACKAGES),))))
 
-    def load(self, package: str) -> Future[None]:
-        """Load an R package's namespace in one worker, to see that it works."""
-        return self._enqueue(_Task(("load", (package,))))
+    def load(self, package: str, *, lane: str | None = None) -> Future[None]:
+        """Load an R package's namespace in one worker."""
+        return self._enqueue(_Task(("load", (package,)), lane))
 
     def close(self) -> None:
         """Stop at once. Unfinished tasks fail."""
@@ -197,7 +199,7 @@ class RPool:
 
 def start_r(timeout: float, drawing: bool = False) -> RPool:
     """A pool that loads the packages for a check, and for `drawing` figures, while Python reads the file."""
-    packages = ["yardstick", "pROC"]
+    pool = RPool(timeout=timeout, preload=["yardstick", "pROC"])
     if drawing:
-        packages += ["ggplot2", "svglite"]
-    return RPool(timeout=timeout, preload=packages)
+        pool.load("ggplot2", lane=CURVE_LANE)
+    return pool

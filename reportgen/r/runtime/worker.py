@@ -27,6 +27,12 @@ PlainValue: TypeAlias = "bool | float | str | list[PlainValue] | dict[str, Plain
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 KEEPER_SIGNALS = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGALRM}
 
+ATTACH_DEFAULT_PACKAGES = """
+Sys.unsetenv("R_DEFAULT_PACKAGES")
+options(defaultPackages = c("methods", "datasets", "utils", "grDevices", "graphics", "stats"))
+lapply(getOption("defaultPackages"), library, character.only = TRUE)
+"""
+
 # Every entry gives list(value), or the error's message as a string.
 BRIDGE = r"""
 local({
@@ -81,12 +87,15 @@ local({
 class EmbeddedR:
     def __init__(self, project: str | None) -> None:
         """For the user's own R, `project` is the folder that they work in."""
+        # rpy2 runs Rscript twice to learn R's variables, and loading the default packages is most of what that takes.
+        os.environ["R_DEFAULT_PACKAGES"] = "utils"
         from rpy2 import rinterface
 
         rinterface.embedded.set_initoptions(("reportgen", "--vanilla", "--no-echo", "--no-readline"))
         # Without rpy2's callbacks R prints to the null device, and quit() really quits. A stack limit of 0 keeps R's
         # own, which turns endless recursion into an error.
         rinterface.initr(interactive=False, _want_setcallbacks=False, _c_stack_limit=0)
+        rinterface.evalr(ATTACH_DEFAULT_PACKAGES)
         self.api = rinterface
         bridge = rinterface.evalr(BRIDGE)
         self.entries = dict(zip(bridge.names, bridge, strict=True))

@@ -145,6 +145,20 @@ def test_versions_load_nothing_but_preload_does(probe_pool):
     assert versions.keys() & loaded == {"PRROC", "jsonlite"}
 
 
+def test_r_has_its_default_packages_and_so_has_any_r_that_it_starts(probe_pool):
+    with probe_pool() as pool:
+        attached = run(pool, ".packages()").result()
+        assert run(pool, "Sys.getenv('R_DEFAULT_PACKAGES')").result() == [""]
+    assert set(attached) == {"base", "methods", "datasets", "utils", "grDevices", "graphics", "stats"}
+
+
+def test_a_package_is_loaded_only_in_the_worker_of_its_lane(probe_pool):
+    with probe_pool(workers=2) as pool:
+        pool.load("PRROC", lane="a")
+        answers = [pool.submit("run", {"code": "isNamespaceLoaded('PRROC')"}, lane=lane) for lane in "ab"]
+        assert [it.result() for it in answers] == [[True], [False]]
+
+
 def test_the_users_settings_do_not_reach_the_private_r(probe_pool, monkeypatch, tmp_path):
     (tmp_path / "rpy2.py").write_text("raise SystemExit")
     (tmp_path / "profile.R").write_text("quit()")
