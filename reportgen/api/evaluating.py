@@ -72,12 +72,11 @@ def evaluation_of(
 
     def prepare_pages(result: Result) -> None:
         if set(formats or ()) - {"json"}:
-            from reportgen.figures import draw_figures, figures_of_a_report
+            from reportgen.figures import draw_for_a_report
 
             progress("Drawing")
             wanted = DrawnFor(options.lang or Look.lang, bool(options.full))
-            names = figures_of_a_report(result, full=wanted.full)
-            drawings[wanted] = draw_figures(result, Texts(wanted.language), names)
+            drawings[wanted] = draw_for_a_report(result, Texts(wanted.language), full=wanted.full)
         if "pdf" in (formats or ()):
             import_weasyprint()
 

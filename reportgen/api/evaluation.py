@@ -94,9 +94,9 @@ class Evaluation(Reportable[Result]):
         )
 
     def _draw(self, look: Look) -> Drawings:
-        from reportgen.figures import draw_figures, figures_of_a_report
+        from reportgen.figures import draw_for_a_report
 
-        return draw_figures(self.result, look.texts, figures_of_a_report(self.result, full=look.full))
+        return draw_for_a_report(self.result, look.texts, full=look.full)
 
     def _plan(self, name: str, texts: Texts, model: str | None, by: str | None) -> "FigurePlan":
         from reportgen.figures.choosing import choose_figure

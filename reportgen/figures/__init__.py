@@ -14,12 +14,23 @@ from reportgen.result import Result
 from reportgen.tasks import TASKS
 from reportgen.texts import Texts
 
-__all__ = ["FigureKey", "draw_figures", "figures_of_a_report", "plan_figures"]
+__all__ = ["FigureKey", "draw_figures", "draw_for_a_report", "plan_figures"]
+
+# By what page one shows: the figures that the sections then leave out.
+HELD_BY_PAGE_ONE = {
+    "key_amounts": ("oe_by_decile", "lorenz"),
+    "smooth_calibration": ("smooth_calibration",),
+    "grades": ("grades",),
+}
 
 
-def figures_of_a_report(result: Result, *, full: bool) -> list[str]:
-    hidden = set() if full else hidden_figures(result.settings, TASKS[result.task])
-    return [name for name in FIGURES if name not in hidden]
+def draw_for_a_report(result: Result, texts: Texts, *, full: bool) -> dict[FigureKey, str]:
+    if full:  # this also serves --figures, which writes each figure on its own
+        return draw_figures(result, texts)
+    hidden = hidden_figures(result.settings, TASKS[result.task])
+    plans = plan_figures(result, texts, [name for name in FIGURES if name not in hidden])
+    held = {name for key in plans for name in HELD_BY_PAGE_ONE.get(key.shows or "", ())}
+    return {key: as_svg(plan) for key, plan in plans.items() if key.name not in held}
 
 
 def draw_figures(result: Result, texts: Texts, names: Collection[str] = FIGURES) -> dict[FigureKey, str]:

@@ -15,7 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from reportgen.figures import FigureKey, draw_figures, plan_figures
+from reportgen import evaluate
+from reportgen.figures import FigureKey, draw_figures, draw_for_a_report, plan_figures
 from reportgen.figures.axes import number_axis
 from reportgen.figures.labels import length_of, shortened
 from reportgen.figures.layout import figure_of
@@ -136,3 +137,12 @@ def test_the_users_settings_are_neither_used_nor_changed(tmp_path):
     environment = os.environ | {"MATPLOTLIBRC": str(tmp_path), "PYTHONHASHSEED": "7"}
     subprocess.run([sys.executable, script, tmp_path], env=environment, check=True)
     assert (tmp_path / "drawn.txt").read_text("utf-8") == expected
+
+
+def test_the_short_report_does_not_draw_again_what_page_one_holds():
+    rng = np.random.default_rng(0)
+    rate = rng.lognormal(0, 0.5, 300)
+    result = evaluate(truth=rng.poisson(rate) * 1.0, predicted=rate, family="poisson", intervals=False).result
+    short, full = (draw_for_a_report(result, Texts(), full=full) for full in (False, True))
+    assert "key_amounts" in {key.shows for key in short}
+    assert {"lorenz", "oe_by_decile"} <= {key.name for key in full} - {key.name for key in short}
