@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reportgen.cli.declaring import TopicCommand, declared_options, options_for_one_side
-from reportgen.cli.evaluating import figure_format_option, figures_option, json_option, junit_option, refuse_bad_figures
+from reportgen.cli.evaluating import (
+    figure_format_option,
+    figures_option,
+    json_option,
+    junit_option,
+    output_option,
+    refuse_bad_figures,
+)
 from reportgen.cli.terminal import COLOURS, aligned, note, progress_line
 from reportgen.options.sides import COMPARING, parse_sided_options
 from reportgen.r.runtime.pool import start_r
@@ -24,15 +31,7 @@ OUTPUT = click.Path(path_type=Path)
 @click.command(cls=TopicCommand)
 @click.argument("first", type=FILE)
 @click.argument("second", type=FILE)
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    multiple=True,
-    metavar="OUT",
-    type=OUTPUT,
-    help="A .pdf, .html, .md, .xlsx or .json to write. Repeatable.",
-)
+@output_option
 @figures_option
 @figure_format_option
 @json_option

@@ -24,6 +24,15 @@ OF_R = ("r", "r_rows", "r_timeout", "r_script")
 source_argument = click.argument(
     "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False)
 )
+output_option = click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    metavar="OUT",
+    type=click.Path(path_type=Path),
+    help="A .pdf, .html, .md, .xlsx or .json to write. Repeatable.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 junit_option = click.option(
     "--junit", metavar="OUT.xml", type=click.Path(path_type=Path), help="Write each check and requirement as JUnit XML."
@@ -44,15 +53,7 @@ figure_format_option = click.option(
 
 @click.command(cls=TopicCommand)
 @source_argument
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    multiple=True,
-    metavar="OUT",
-    type=click.Path(path_type=Path),
-    help="A .pdf, .html, .md, .xlsx or .json to write. Repeatable. Default: <name>-report.pdf.",
-)
+@output_option
 @figures_option
 @figure_format_option
 @junit_option
@@ -69,6 +70,8 @@ def report(
     **given: object,
 ) -> int:
     """Write a report, from predictions or from a saved result.
+
+    Without -o or --figures, it writes <name>-report.pdf.
 
     \b
     Examples:

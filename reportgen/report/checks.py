@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from reportgen.lookup import Lookup, worst
+from reportgen.r.check.verdicts import TOLERANCE_OF_FITS
 from reportgen.report.blocks import Block, Bullets, Cell, Figure, Image, Paragraph, TableBlock, TableColumn, Tone
 from reportgen.report.gallery import Gallery
 from reportgen.report.notices import parity_notice
@@ -13,7 +14,6 @@ from reportgen.wording import DERIVED, Wording, shortened
 
 MOST_ROWS = 200  # a PDF of thousands of rows takes minutes, and nobody reads it; the JSON has them all
 MOST_ROWS_IN_FULL = 2000
-SMALL_GAP = 1e-6  # the widest tolerance that the section states
 DOUBTFUL = ("differs", "not_checked")
 OWN_TONES: dict[str, Tone] = {"agrees": "good", "explained": "warning", "differs": "bad", "unknown": "quiet"}
 
@@ -85,7 +85,7 @@ def _by_function(words: Wording, checks: Sequence[RValue | RSeries]) -> TableBlo
         ]
 
     columns = _columns(words, "package", "function", "checks", "largest_difference", "verdict")
-    looks_too_large = any(check.verdict == "agrees" and _gap(check) > SMALL_GAP for check in checks)
+    looks_too_large = any(check.verdict == "agrees" and _gap(check) > TOLERANCE_OF_FITS for check in checks)
     caption = words.texts("absolute_differences") if looks_too_large else ""
     return table_of(columns, [cells_of(*entry) for entry in by_package.items()], caption, dense=True)
 
