@@ -35,7 +35,8 @@ class SomeRows:
         return float(self.design.weighting.total)
 
     def mean(self, values: RowValues) -> float:
-        return float(self.design.weighting.mean(np.asarray, values))
+        """Summed as the total is, so that a share of all rows is exactly 1."""
+        return float(np.average(values, weights=self.design.weighting.mass))
 
     def signed_mean(self, values: Floats) -> float:
         return float(self.design.weighting.signed_mean(np.asarray, values))
