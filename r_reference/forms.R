@@ -143,6 +143,11 @@ form_oe_ratio <- function(view, at) {
   if (!is.null(view[["followed"]])) return(form_of_kaplan_meier_ratio(view$followed))
   ratio(as.double(view$truth == 2), probability(view))
 }
+form_class_oe_ratio <- function(view, at) ratio(as.double(view$truth == at), class_scores(view)[, at])
+form_overconfidence <- function(view, at) {
+  x <- forecasts(view)
+  ratio(x$p - x$came_true, signed = TRUE)
+}
 form_brier_skill <- function(view, at) {
   shares <- class_shares(view)
   by_class <- vapply(seq_along(shares), function(class) sum(shares[-class])^2 + sum(shares[-class]^2), 0)

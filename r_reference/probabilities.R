@@ -131,6 +131,16 @@ measure_oe_ratio <- function(view, at) {
   class_masses(view)[2] / sum(view$mass * probability(view))
 }
 
+measure_class_oe_ratio <- function(view, at) {
+  expected <- sum(view$mass * class_scores(view)[, at])
+  if (expected > 0) class_masses(view)[at] / expected else NA_real_
+}
+
+measure_overconfidence <- function(view, at) {
+  x <- forecasts(view)
+  mean_of(view, x$p) - mean_of(view, x$came_true)
+}
+
 measure_calibration_intercept <- function(view, at) {
   if (!ranking(view)$has_both) return(NA_real_)
   cached(view, "calibration_intercept", logistic_intercept(logit_table(view)))

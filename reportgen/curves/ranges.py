@@ -9,8 +9,7 @@ import numpy as np
 
 from reportgen.curves.registry import CurveColumns, curve
 from reportgen.curves.survival import calibration_of_risk_groups, ranges_of_risk
-from reportgen.measures.probabilities import PROBABILITIES, TOP_LABEL
-from reportgen.measures.registry import Needs
+from reportgen.measures.probabilities import CLASS_PROBABILITIES, TOP_LABEL
 from reportgen.measures.regression import POINT
 from reportgen.predictions import Floats
 from reportgen.statistics.arrays import Positions, RowValues
@@ -20,7 +19,6 @@ from reportgen.statistics.ranges import SomeRows
 
 FIFTHS, TENTHS = 5, 10
 CASES_FOR_TENTHS = 200
-CLASS_PROBABILITIES = Needs("class probabilities", lambda e: PROBABILITIES.is_met(e) and e.task.has_many_classes)
 
 
 def equal_shares(e: Evidence, values: Floats, count: int) -> CurveColumns:

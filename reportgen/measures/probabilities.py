@@ -4,7 +4,20 @@ import numpy as np
 
 from reportgen.measures.amounts import OF_AMOUNTS, observed_over_predicted
 from reportgen.measures.classes import of_rarer_class
-from reportgen.measures.registry import ANY, NOT_NEGATIVE, ON_REQUEST, UNIT, UP_TO_ONE, Needs, Point, Traits, measure
+from reportgen.measures.registry import (
+    ANY,
+    EACH_CLASS,
+    NOT_NEGATIVE,
+    ON_REQUEST,
+    SIGNED_UNIT,
+    UNIT,
+    UP_TO_ONE,
+    Needs,
+    Point,
+    Traits,
+    about_class,
+    measure,
+)
 from reportgen.measures.regression import POINT
 from reportgen.measures.survival import kaplan_meier_over_expected
 from reportgen.predictions import Codes, Floats
@@ -30,6 +43,11 @@ BINARY = Needs("binary probabilities", lambda e: PROBABILITIES.is_met(e) and e.t
 UNCENSORED = Needs("binary probabilities, no `--duration`", lambda e: BINARY.is_met(e) and e.follow_up is None)
 ORDERED = Needs("probabilities of ordered classes", lambda e: PROBABILITIES.is_met(e) and e.task.has_ordered_classes)
 TOP_LABEL = Needs("probabilities or a confidence", lambda e: e.model.is_probability or e.model.confidence is not None)
+CLASS_PROBABILITIES = Needs("class probabilities", lambda e: PROBABILITIES.is_met(e) and e.task.has_many_classes)
+TOP_OF_MANY = Needs(
+    f"more classes, {TOP_LABEL.name}", lambda e: TOP_LABEL.is_met(e) and e.task.has_many_classes
+)
+TO_COMPARE_GROUPS = Needs("`--by`", lambda e: bool(e.options.by))
 
 
 def _worst_brier(task: Task, _: Point) -> float:
@@ -151,6 +169,29 @@ def oe_ratio(e: Evidence) -> Estimate:
     value = ratio(e.class_mass[..., POSITIVE], expected)
     events, risks = of_rows(np.asarray, e.truth), of_rows(np.asarray, e.scores(POSITIVE))
     return Estimate(value, Ratio(value, events, risks, expected, is_loss=False))
+
+
+@measure(
+    "Σ [y = k] / Σ pₖ",
+    CLASS_PROBABILITIES,
+    NOT_NEGATIVE,
+    "one",
+    at=EACH_CLASS,
+    undefined=about_class("class_not_expected"),
+    optional=TO_COMPARE_GROUPS,
+)
+def class_oe_ratio(e: Evidence, k: int) -> Estimate:
+    """Observed over expected cases of one class: its mean calibration (Van Hoorde et al. 2014)."""
+    expected = e.weighting.sum(np.asarray, e.scores(k))
+    value = ratio(e.class_mass[..., k], expected)
+    cases, risks = of_rows(lambda truth: truth == k, e.truth), of_rows(np.asarray, e.scores(k))
+    return Estimate(value, Ratio(value, cases, risks, expected, is_loss=False))
+
+
+@measure("Σ (p(ŷ) − [ŷ = y]) / N", TOP_OF_MANY, SIGNED_UNIT, "zero", optional=TO_COMPARE_GROUPS)
+def overconfidence(e: Evidence) -> Estimate:
+    """The mean probability of the top label, less the share that is right (Lichtenstein and Fischhoff 1977)."""
+    return mean(e, np.subtract, *e.forecasts, signed=True)
 
 
 def _why_no_fit(e: Evidence) -> Message:

@@ -179,6 +179,11 @@ CASES = {
         {"log_loss": 0.9074166461, "brier": 0.5566666667, "roc_auc_hand_till": 53 / 72}
         | {"roc_auc_macro": 0.7240740741, "roc_auc_weighted": 0.7277777778},
     ),
+    "the calibration of three classes": (
+        THREE,
+        {"also": "class_oe_ratio,overconfidence"},
+        {("class_oe_ratio", "a"): 3 / 2.3, ("class_oe_ratio", "c"): 1 / 1.4, "overconfidence": (2.9 - 3) / 6},
+    ),
     "levels keep their order": (
         predicted(["low", "low", "mid", "mid", "high", "high"], ["low", "mid", "mid", "high", "high", "mid"]),
         {"levels": "low,mid,high"},
