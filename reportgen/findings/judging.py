@@ -60,8 +60,8 @@ def _levels(claims: Mapping[Rule, Sequence[ModelClaim]], confidence: float) -> d
     levels = dict.fromkeys(claims, loosest)
     for rule in testing:
         if rule.question:
-            of_question = min(FALSE_WARNINGS / len(rules_by_question), loosest)
-            levels[rule] = of_question / rules_by_question[rule.question]
+            of_question = FALSE_WARNINGS / len(rules_by_question)
+            levels[rule] = min(of_question / rules_by_question[rule.question], loosest)
     return levels
 
 

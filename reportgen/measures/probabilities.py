@@ -44,9 +44,7 @@ UNCENSORED = Needs("binary probabilities, no `--duration`", lambda e: BINARY.is_
 ORDERED = Needs("probabilities of ordered classes", lambda e: PROBABILITIES.is_met(e) and e.task.has_ordered_classes)
 TOP_LABEL = Needs("probabilities or a confidence", lambda e: e.model.is_probability or e.model.confidence is not None)
 CLASS_PROBABILITIES = Needs("class probabilities", lambda e: PROBABILITIES.is_met(e) and e.task.has_many_classes)
-TOP_OF_MANY = Needs(
-    f"more classes, {TOP_LABEL.name}", lambda e: TOP_LABEL.is_met(e) and e.task.has_many_classes
-)
+TOP_OF_MANY = Needs(f"more classes, {TOP_LABEL.name}", lambda e: TOP_LABEL.is_met(e) and e.task.has_many_classes)
 TO_COMPARE_GROUPS = Needs("`--by`", lambda e: bool(e.options.by))
 
 

@@ -6,7 +6,34 @@ from simulated_models import age_bands, claims, classes, in_groups, prices, risk
 
 from reportgen import evaluate
 
+
+def very_skewed_costs(seed):
+    rng = np.random.default_rng(seed)
+    rate = rng.lognormal(-2.4, 0.6, 3000)
+    return {"truth": rng.poisson(rate) * rng.lognormal(-1.125, 1.5, 3000), "predicted": rate}
+
+
+def skewed_errors(seed):
+    rng = np.random.default_rng(seed)
+    signal = rng.normal(0, 3, 150)
+    return {"truth": signal + rng.exponential(2, 150) - 2, "predicted": signal}
+
+
+def with_shared_errors(seed):
+    rows, cluster = values(seed, 800), np.arange(800) % 40
+    shared = np.random.default_rng([seed, 1]).normal(0, 2, 40)
+    return rows | {"truth": rows["truth"] + shared[cluster], "cluster": cluster}
+
+
+def classes_at_two_sites(seed, **second):
+    return in_groups(classes(2 * seed, 600, (0, -1, -2), 1.2), classes(2 * seed + 1, 400, (-1, 0, 0), 1.2, **second))
+
+
 SOUND = {
+    "very skewed costs": very_skewed_costs,
+    "skewed errors": skewed_errors,
+    "errors shared in clusters": with_shared_errors,
+    "classes at two sites": classes_at_two_sites,
     "risks": lambda seed: risks(seed, 1000, 1, -2.6),
     "age bands": lambda seed: age_bands(seed, 500),
     "a rare class": lambda seed: classes(seed, 500, (0, -1, -2), 1.2),
@@ -23,6 +50,9 @@ def at_two_sites(seed, first, second):
 FAULTY = {
     ("bias", None): lambda seed: claims(seed, predict=lambda mean: mean / 2),
     ("range", None): lambda seed: prices(seed, 2000, predict=lambda mean: np.minimum(mean, 350)),
+    ("range", None, "too spread out"): lambda seed: values(seed, 300, 1.25, lambda signal: 1.22 * signal),
+    ("group", "by=1", "too sure"): lambda seed: classes_at_two_sites(seed, distort=lambda x: 1.7 * x),
+    ("group", "by=1", "one class"): lambda seed: classes_at_two_sites(seed, distort=lambda x: x + np.eye(3)[1] * 0.7),
     ("calibration", None): lambda seed: risks(seed, 1000, 1, -1.5, lambda x: x - 0.4),
     ("group", "by=0"): lambda seed: at_two_sites(seed, {"spread": 0.85, "shift": -1.5}, {"spread": 1.55, "shift": -2}),
     ("group", "by=1"): lambda seed: age_bands(seed, distort=lambda x: x - 0.55),
@@ -40,4 +70,4 @@ def test_a_sound_model_seldom_gets_any_warning(name):
 
 @pytest.mark.parametrize("fault", FAULTY, ids=str)
 def test_a_planted_fault_is_mostly_found(fault):
-    assert sum(fault in warnings(FAULTY[fault](seed)) for seed in range(30)) >= 24
+    assert sum(fault[:2] in warnings(FAULTY[fault](seed)) for seed in range(30)) >= 24

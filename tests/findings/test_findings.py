@@ -71,6 +71,10 @@ def second_group(**fault):
     return run(in_groups(values(1), values(2, **fault)))
 
 
+def classes_in_a_second_group(distort):
+    return run(in_groups(classes(1), classes(2, distort=distort)))
+
+
 WARNINGS = {
     "missing_rows": lambda: evaluate(truth=[1, 0, 1, 0], score=[0.9, 0.1, np.nan, np.nan]),
     "nothing_fits": lambda: run(BASE_RATE, min_precision=0.99),
@@ -112,6 +116,10 @@ WARNINGS = {
     "group_risks_too_high": lambda: run(age_bands(distort=lambda x: x + 0.7)),
     "group_too_extreme": lambda: run(age_bands(distort=lambda x: 2 * x + 2)),
     "group_too_timid": lambda: run(age_bands(distort=lambda x: x / 3 - 1.2)),
+    "group_overconfident": lambda: classes_in_a_second_group(lambda x: 2 * x),
+    "group_underconfident": lambda: classes_in_a_second_group(lambda x: x / 2),
+    "group_class_too_low": lambda: classes_in_a_second_group(lambda x: x - np.array([0, 0, 1, 0])),
+    "group_class_too_high": lambda: classes_in_a_second_group(lambda x: x + np.array([0, 0, 1, 0])),
     "group_overestimates": lambda: second_group(predict=lambda signal: signal + 0.5),
     "group_underestimates": lambda: second_group(predict=lambda signal: signal - 0.5),
     "group_interval_coverage": narrow_in_a_group,

@@ -53,6 +53,8 @@ RULES = (
     groups.fit_by_group,
     groups.risk_by_group,
     groups.slope_by_group,
+    groups.confidence_by_group,
+    groups.class_by_group,
     groups.bias_by_group,
     groups.coverage_by_group,
     bias.bias_by_range,

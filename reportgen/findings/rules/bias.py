@@ -1,12 +1,12 @@
 """Rules on predicted values. Bias is the prediction minus the observed value."""
 
 import math
-from collections.abc import Iterator, Sequence
-from statistics import fmean
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from reportgen.findings.claims import Claim, Fact, Facts, Suspicion, only_the_strongest, rule, says
-from reportgen.findings.significance import LOG, Uncertain, two_sided
+from reportgen.findings.claims import Claim, Fact, Facts, Suspicion, rule, says
+from reportgen.findings.dispersion import BiasedPart, p_values_at_one_dispersion
+from reportgen.findings.significance import LOG, Uncertain, chi_square_of, holm, two_sided
 from reportgen.options.values import variance_power
 
 LEAST_PART_OF_RMSE = 0.2
@@ -33,43 +33,24 @@ class Miss(NamedTuple):
     def p_value(self) -> float:
         """Amounts are skewed. Rows that happen to lack the large ones have a low mean and a deceptively low spread.
 
-        The logarithm allows for that, so for an amount both tests must agree.
+        So an amount must also pass the likelihood ratio test of a gamma distribution with that mean and spread.
         """
         if self.observed == 0:
             return 1.0
-        return max(self.bias.p_value(0), self.ratio.p_value(1) if self.ratio else 0)
+        ratio = self.ratio
+        if ratio is None or ratio.error == 0:
+            return self.bias.p_value(0)
+        deviance = 2 * (ratio.centre + math.expm1(-ratio.centre))
+        return max(self.bias.p_value(0), two_sided(math.sqrt(max(deviance, 0)) / ratio.error))
 
     def bar(self, beside_errors: float) -> float:
         """A bias above this matters: it is large beside the errors, or beside the mean."""
         return beside_errors if self.observed is None else min(beside_errors, LEAST_PART_OF_MEAN * self.observed)
 
 
-class PartOfAmounts(NamedTuple):
-    """A range or a group."""
-
-    cases: float
-    observed: float  # their mean
-    bias: Uncertain
-
-    @property
-    def predicted(self) -> float:
-        return self.observed + self.bias.value
-
-
-def p_values_in_the_family(facts: Facts, parts: Sequence[PartOfAmounts]) -> list[float]:
-    """A part that happens to lack large claims has a deceptively low spread. A family says what to expect instead.
-
-    This is the quasi-likelihood score test (McCullagh and Nelder 1989), with one dispersion for all parts.
-    Where it does not apply, every p-value is 0, which leaves the verdict to the other tests.
-    """
+def power_of_the_family(facts: Facts) -> float | None:
     family = facts.lookup.result.settings.family
-    if family is None or not parts or min(min(it.predicted, it.bias.error) for it in parts) <= 0:
-        return [0.0] * len(parts)
-    power, largest = variance_power(family), max(it.predicted for it in parts)
-    relative_errors = [(it.predicted / largest) ** (power / 2) / math.sqrt(it.cases) for it in parts]
-    pairs = list(zip(parts, relative_errors, strict=True))
-    dispersion = fmean((it.bias.error / relative) ** 2 for it, relative in pairs)
-    return [two_sided(it.bias.value / (relative * math.sqrt(dispersion))) for it, relative in pairs]
+    return None if family is None else variance_power(family)
 
 
 def is_amount(facts: Facts) -> bool:
@@ -104,16 +85,32 @@ def overall_bias(facts: Facts) -> Iterator[Claim]:
 
 @rule("range", "model")
 def bias_by_range(facts: Facts) -> Iterator[Claim]:
-    """Larger errors in a range are no fault, since outcomes often vary more where they are large. A bias there is."""
+    """Larger errors in a range are no fault, since outcomes often vary more where they are large. A bias there is.
+
+    A faulty model is seldom off in one range alone, so one test judges all together, and the clearest is named.
+    """
+    tests = _tests_of_each_range(facts)
+    if not tests:
+        return
+    p_values = [it.p_value for it in tests]
+    # A cluster can lie in several ranges, and only Holm's procedure holds for tests that depend on each other.
+    together = chi_square_of(p_values) if facts.lookup.result.independent_cases else min(holm(p_values))
+    clear = [it for it in tests if it.matters and it.p_value < facts.significance]
+    named = min(clear or tests, key=lambda it: it.p_value)
+    yield Suspicion(named.message, together, matters=bool(clear))
+
+
+def _tests_of_each_range(facts: Facts) -> list[Suspicion]:
     lines, of_amount = facts.lines("error_by_prediction"), is_amount(facts)
     if len(lines) < 2:
-        return
+        return []
     overall, tests = miss_of(facts, of_amount=of_amount), []
     if overall and (overall.p_value > facts.significance or abs(overall.bias.value) < overall.bar(least_bias(facts))):
         overall = None
     lines = [line for line in lines if not math.isnan(line["p_value"])]
     parts = [_as_part(facts, line) for line in lines]
-    for line, part, in_the_family in zip(lines, parts, p_values_in_the_family(facts, parts), strict=True):
+    at_one_dispersion = p_values_at_one_dispersion(parts, power_of_the_family(facts))
+    for line, part, pooled_p_value in zip(lines, parts, at_one_dispersion, strict=True):
         bias = part.bias
         miss = Miss(bias, line["observed"] if of_amount else None)
         message = says(
@@ -124,14 +121,14 @@ def bias_by_range(facts: Facts) -> Iterator[Claim]:
             observed=facts.number(line["observed"]),
         )
         is_large = abs(bias.value) > miss.bar(LEAST_PART_OF_MAE * line["mae"])
-        p_value = max(line["p_value"], miss.p_value, _p_of_sharing(miss, overall), in_the_family)
+        p_value = max(line["p_value"], miss.p_value, _p_of_sharing(miss, overall), pooled_p_value)
         tests.append(Suspicion(message, p_value, is_large))
-    yield from only_the_strongest(tests)
+    return tests
 
 
-def _as_part(facts: Facts, line: dict[str, float]) -> PartOfAmounts:
+def _as_part(facts: Facts, line: dict[str, float]) -> BiasedPart:
     bias = Uncertain.of(line["bias"], line["lower"], line["upper"], facts.lookup.result.settings.confidence)
-    return PartOfAmounts(line["cases"], line["observed"], bias)
+    return BiasedPart(line["cases"], line["observed"], bias)
 
 
 def _p_of_sharing(part: Miss, overall: Miss | None) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reportgen.findings.claims import Claim, Facts, Suspicion, rule, says
-from reportgen.findings.rules.groups import groups_to_judge
+from reportgen.findings.contrasts import groups_to_judge
 from reportgen.findings.significance import holm
 from reportgen.lookup import MeasureAt
 from reportgen.measures import MEASURES
