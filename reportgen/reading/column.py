@@ -72,6 +72,18 @@ class Column:
         return not isinstance(self.cells, np.ndarray)
 
     @property
+    def is_encoded(self) -> bool:
+        """Text that is stored as codes into a dictionary."""
+        return self.is_text and hasattr(self.cells.type, "ordered")
+
+    @property
+    def is_factor(self) -> bool:
+        """Encoded by its source. Dates are encoded by the reader, so the order of their dictionary means nothing."""
+        if not self.is_encoded:
+            return False
+        return self.cells.type.ordered or not _are_times(self.encoded.dictionary[:HEAD].to_pylist())
+
+    @property
     def is_vector(self) -> bool:
         return not self.is_text and self.cells.ndim == 2
 
@@ -88,7 +100,7 @@ class Column:
     def levels(self) -> list[str] | None:
         """Those of an ordered factor."""
         ordered = self.is_text and getattr(self.cells.type, "ordered", False)
-        return self._encoded.dictionary.to_pylist() if ordered else None
+        return self.encoded.dictionary.to_pylist() if ordered else None
 
     def take(self, rows: Mask | Codes) -> "Column":
         """The caller sets the new `place`."""
@@ -110,8 +122,8 @@ class Column:
         """NaN where missing. `span` is what refuses infinity."""
         if not self.is_text:
             return precision.as_doubles(self.cells)
-        if hasattr(self.cells.type, "ordered") or len(set(self._head)) < len(self._head) // 10:
-            codes, dictionary = self._encoded
+        if self.is_encoded or len(set(self._head)) < len(self._head) // 10:
+            codes, dictionary = self.encoded
             used = np.flatnonzero(tally(codes, len(dictionary)))
             values = np.full(len(dictionary) + 1, np.nan)
             values[used] = self._parse(dictionary.take(to_arrow(used)), lambda position: codes == used[position])
@@ -168,7 +180,7 @@ class Column:
     @property
     def holds_times(self) -> bool:
         """Dates, times of day, or durations written as text."""
-        return self.is_text and bool(self._head) and all(map(_DATE_OR_TIME.fullmatch, self._head))
+        return self.is_text and _are_times(self._head)
 
     @property
     def holds_shares(self) -> bool:
@@ -179,7 +191,7 @@ class Column:
             return False
 
     @cached_property
-    def _encoded(self) -> Encoded:
+    def encoded(self) -> Encoded:
         whole = self.cells.dictionary_encode().unify_dictionaries().combine_chunks()
         codes = to_numpy(whole.indices.cast("int32"), missing=-1)
         return Encoded(codes.astype(code_type(len(whole.dictionary))), whole.dictionary)
@@ -190,7 +202,7 @@ class Column:
 
         if not self.is_text or self.levels:
             return self
-        codes, dictionary = self._encoded
+        codes, dictionary = self.encoded
         cells = pa.DictionaryArray.from_arrays(with_nulls(to_arrow(codes), codes < 0), dictionary)
         return replace(self, cells=pa.chunked_array([cells]))
 
@@ -209,10 +221,9 @@ class Column:
 
     def _distinct_text(self) -> Distinct | None:
         start = self.cells[: 10 * _MOST_SPELLINGS]
-        is_encoded = hasattr(start.type, "ordered")
-        if len(self) > len(start) and not is_encoded and len(start.unique()) > _MOST_SPELLINGS:
+        if len(self) > len(start) and not self.is_encoded and len(start.unique()) > _MOST_SPELLINGS:
             return None
-        codes, dictionary = self._encoded
+        codes, dictionary = self.encoded
         counts = tally(codes, len(dictionary))
         if np.count_nonzero(counts) > _MOST_SPELLINGS:
             return None
@@ -266,3 +277,7 @@ class Column:
         if self.is_typed:
             return trimmed
         return pc.replace_substring_regex(trimmed, r"^(-?\d+)[.,]00?$", r"\1")
+
+
+def _are_times(texts: Sequence[str | None]) -> bool:
+    return bool(texts) and all(_DATE_OR_TIME.fullmatch(text or "") for text in texts)

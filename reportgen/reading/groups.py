@@ -140,7 +140,7 @@ def _has_stored_order(column: Column, levels: list[str]) -> bool:
     """
     if column.levels:
         return True
-    if not column.is_text or not hasattr(column.cells.type, "ordered") or column.distinct is None:
+    if not column.is_factor or column.distinct is None:
         return False
     stored = [it for it, count in zip(column.distinct.spellings, column.distinct.counts, strict=True) if count]
     if levels == sorted(levels) or stored == sorted(stored):

@@ -148,3 +148,19 @@ def test_a_stored_midnight_in_utc_moves_with_the_other_times(read):
 def test_a_time_saved_by_r_falls_on_the_day_of_its_zone(read):
     reading = read(Path(__file__).with_name("madrid.rds"), time="when")
     assert moments(reading, "m") == ["2026-03-01T00:30", "2026-07-01T00:00"]
+
+
+@pytest.mark.parametrize("time", [None, "when"])
+def test_stored_dates_make_groups_in_order_of_time_whatever_rows_are_left_out(read, time):
+    days = np.array([DAYS[2], DAYS[0], *DAYS[::-1] * 2], "datetime64[us]")
+    table = {"when": days, "y_true": np.arange(8) % 2, "y_score": np.arange(8) / 10, "n": np.arange(8)}
+    assert read(table, by="when", time=time, where="n>1").predictions.groupings[0].labels == tuple(DAYS)
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_a_stored_time_is_written_without_idle_zeros(read, unit):
+    written = ["2020-10-10", "2020-10-20 00:00:10", "2020-10-20 10:00:00", "2020-10-20 10:00:00.05"]
+    written = written[:3] if unit == "s" else written
+    when = np.array(written * 2, f"datetime64[{unit}]")
+    table = {"when": when, "y_true": np.arange(len(when)) % 2, "y_score": np.arange(len(when)) / 10}
+    assert read(table, by="when").predictions.groupings[0].labels == tuple(written)

@@ -66,7 +66,7 @@ def _for_r(column: Column) -> list[FrameColumn]:
         return [FrameColumn(f"{column.name}.{at}", cells) for at, cells in enumerate(column.numbers.T, 1)]
     if not column.is_text:
         return [FrameColumn(column.name, column.numbers, is_logical=bool(column.cells.dtype == bool))]
-    is_factor = hasattr(column.cells.type, "ordered")
+    is_factor = column.is_factor
     if not is_factor and _holds_plain_numbers(column):
         return [FrameColumn(column.name, column.numbers)]
     return [_as_factor(column, is_factor)]

@@ -169,7 +169,7 @@ class Clues:
         column = self.table[name]
         if column.is_vector:
             return False
-        if self.rows <= 10 * _PROBES or hasattr(getattr(column.cells, "type", None), "ordered"):
+        if self.rows <= 10 * _PROBES or column.is_encoded:
             return True
         if not column.is_text and (column.cells[1:] > column.cells[:-1]).all():
             return False

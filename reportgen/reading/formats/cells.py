@@ -164,6 +164,10 @@ def _as_text(cells: ArrowArray) -> ArrowArray:
     texts = cells if pa.types.is_string(cells.type) else cells.cast(pa.large_string())
     if pa.types.is_boolean(cells.type):
         return pc.utf8_capitalize(texts)
+    if pa.types.is_timestamp(cells.type) and cells.type.tz is None:  # as below, in a tenth of the time
+        if cells.type.unit != "s":
+            texts = pc.ascii_rtrim(pc.ascii_rtrim(texts, "0"), ".")
+        return pc.replace_substring_regex(texts, " 00:00:00$", "")
     if pa.types.is_timestamp(cells.type) or pa.types.is_time(cells.type) or pa.types.is_decimal(cells.type):
         trailing_zeros = r"(?:(\.\d*[1-9])0+|\.0+)(Z|[+-]\d{4})?$"
         texts = pc.replace_substring_regex(texts, trailing_zeros, r"\1\2")
@@ -174,10 +178,9 @@ def _as_text(cells: ArrowArray) -> ArrowArray:
 def _times_as_text(times: "pa.ChunkedArray") -> "pa.ChunkedArray":
     """Many rows share a date, and writing one is slow, so each is written once."""
     import pyarrow as pa
-    import pyarrow.compute as pc
 
-    different = times.unique()
-    return pa.chunked_array([_as_text(different)]).take(pc.index_in(times, value_set=different))
+    encoded = times.combine_chunks().dictionary_encode()
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(encoded.indices, _as_text(encoded.dictionary))])
 
 
 def _written_vectors(texts: "pa.ChunkedArray") -> Cells:

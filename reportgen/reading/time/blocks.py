@@ -21,14 +21,19 @@ def with_blocks(rows: Predictions) -> tuple[Predictions, list[Message]]:
         rows = replace(rows, period_cluster=rows.cluster)
     if rows.windows is None and (rows.time is None or rows.time.min() == rows.time.max()):
         return rows, []
-    count = block_count(rows)
+    dates = len(_distinct(_targets(rows)))
+    count = _block_count(rows, dates)
     if _has_long_clusters(rows, max(count, FEWEST_BLOCKS)):
         # A period of a backtest may hold only some of the horizons, whatever the clusters are.
         return _with_period_blocks(rows) if rows.windows else rows, [note("long_clusters")]
 
-    is_dependent = rows.windows is not None or _shows_dependence(rows, count)
+    # Later cases are followed for less time, so their events would look like a drift.
+    is_tested = rows.windows is None and rows.duration is None and dates >= FEWEST_BLOCKS**3
+    is_dependent = rows.windows is not None
+    if is_tested:
+        is_dependent = shows_dependence(rows, _blocks(rows, count**2), count)
     if not is_dependent and not rows.task.has_quantities:
-        return rows, [note("no_dependence")] if _can_be_tested(rows) else []
+        return rows, [note("no_dependence")] if is_tested else []
     if is_dependent:
         rows = _with_period_blocks(rows)
     blocks = _blocks(rows, count)
@@ -39,8 +44,12 @@ def with_blocks(rows: Predictions) -> tuple[Predictions, list[Message]]:
     return rows, [note("few_blocks"), *([] if rows.series is None else [note("cluster_by_series")])]
 
 
-def block_count(rows: Predictions) -> int:
-    dates = len(np.unique(_targets(rows)))
+def _distinct(when: Ticks) -> Ticks:
+    """Asked for counts, numpy sorts. Otherwise it hashes, which takes far longer where most times differ."""
+    return np.unique(when, return_counts=True)[0]
+
+
+def _block_count(rows: Predictions, dates: int) -> int:
     count = min(max(_cube_root(dates), FEWEST_BLOCKS), dates)
     if rows.windows is None:
         return count
@@ -59,7 +68,7 @@ def _targets(rows: Predictions) -> Ticks:
     if rows.windows is not None:
         return rows.windows.target
     assert rows.time is not None
-    return rows.time.astype(np.int64)
+    return rows.time.view(np.int64)
 
 
 def _blocks(rows: Predictions, count: int) -> Codes:
@@ -67,8 +76,9 @@ def _blocks(rows: Predictions, count: int) -> Codes:
     when = _targets(rows) if rows.windows is None else rows.windows.cutoff
     if rows.cluster is not None:
         when = _earliest(when, rows.cluster)
-    dates, places = np.unique(when, return_inverse=True)
-    return (places * count // len(dates)).astype(code_type(count))
+    dates = _distinct(when)
+    blocks, firsts = np.unique(np.arange(len(dates)) * count // len(dates), return_index=True)
+    return blocks.astype(code_type(count))[dates[firsts[1:]].searchsorted(when, "right")]
 
 
 def _earliest(when: Ticks, cluster: Codes) -> Ticks:
@@ -86,15 +96,6 @@ def _has_long_clusters(rows: Predictions, count: int) -> bool:
     return bool((when - _earliest(when, rows.cluster)).max() > np.ptp(when) / count)
 
 
-def _can_be_tested(rows: Predictions) -> bool:
-    """Later cases are followed for less time, so their events would look like a drift."""
-    return rows.duration is None and len(np.unique(_targets(rows))) >= FEWEST_BLOCKS**3
-
-
-def _shows_dependence(rows: Predictions, count: int) -> bool:
-    return _can_be_tested(rows) and shows_dependence(rows, _blocks(rows, count**2), count)
-
-
 def _with_period_blocks(rows: Predictions) -> Predictions:
     """Each period is cut by the same rule. Periods of a single date have no time within them to cut."""
     if rows.periods is None:
@@ -107,7 +108,7 @@ def _with_period_blocks(rows: Predictions) -> Predictions:
     codes, used = np.zeros(len(rows), np.int32), 0
     for own in periods:
         period = rows.take(own)
-        count = block_count(period)
+        count = _block_count(period, len(_distinct(when[own])))
         codes[own] = used + _blocks(period, count).astype(np.int32)
         used += count
     return replace(rows, period_cluster=codes, periods_have_blocks=True)

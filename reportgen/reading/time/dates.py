@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.predictions import Floats, Moments
-from reportgen.reading.buffers import to_arrow, to_numpy
+from reportgen.reading.buffers import to_arrow, to_numpy, with_nulls
 from reportgen.reading.column import HEAD, Column
 from reportgen.reading.conventions import NO_NUMBER
 from reportgen.reading.messages import note, shown, typed
@@ -88,23 +88,25 @@ def plain_iso(column: Column) -> Moments | None:
 
     if not column.is_text:
         return None
+    codes, texts = column.encoded if column.is_encoded else (None, column.cells)
     try:
-        stamps = column.cells.cast(pa.large_string()).cast(pa.timestamp("us"))
+        stamps = texts.cast(pa.large_string()).cast(pa.timestamp("us"))
     except pa.ArrowInvalid:
         return None
-    return to_numpy(stamps.cast(pa.int64()), missing=int(NO_MOMENT.astype(np.int64))).view(MOMENT)
+    moments = to_numpy(stamps.cast(pa.int64()), missing=int(NO_MOMENT.astype(np.int64))).view(MOMENT)
+    return moments if codes is None else np.append(moments, NO_MOMENT).take(codes)
 
 
 def as_iso(moments: Moments) -> "pa.ChunkedArray":
-    """Text that `plain_iso` reads back."""
+    """Text that `plain_iso` reads back. Each different moment is written once, in a dictionary."""
     import pyarrow as pa
-    import pyarrow.compute as pc
 
-    stamps = to_arrow(moments.view(np.int64)).cast(pa.timestamp("us"))
-    stamps = pc.if_else(to_arrow(np.isnat(moments)), pa.nulls(len(moments), stamps.type), stamps)
-    if not (moments > moments.astype("datetime64[D]")).any():
+    encoded = with_nulls(to_arrow(moments.view(np.int64)), np.isnat(moments)).dictionary_encode()
+    different = to_numpy(encoded.dictionary).view(MOMENT)
+    stamps = encoded.dictionary.cast(pa.timestamp("us"))
+    if not (different > different.astype("datetime64[D]")).any():
         stamps = stamps.cast(pa.date32())
-    return pa.chunked_array([stamps.cast(pa.large_string())])
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(encoded.indices, stamps.cast(pa.large_string()))])
 
 
 def _holds_numbers(column: Column) -> bool:

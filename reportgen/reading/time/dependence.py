@@ -5,18 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.predictions import Codes, Floats, Model, Predictions
+from reportgen.statistics.arrays import by_chunk
+from reportgen.statistics.weighting import Weighting
 
 LEVEL = 0.05  # over all of the tests, by Bonferroni's rule
 
 
 def shows_dependence(rows: Predictions, stretch: Codes, per_block: int) -> bool:
     """In any model's errors, or in how much better it does than the first. So many stretches of time make a block."""
-    cases = np.ones(len(rows)) if rows.count is None else rows.count
+    cases = Weighting(len(rows), rows.count)
     series = list(_errors_and_differences(rows))
     if rows.cluster is not None:  # the rows of a cluster are known to be alike, so it enters once
         _, first_rows, cluster = np.unique(rows.cluster, return_index=True, return_inverse=True)
-        series = [np.bincount(cluster, cases * it) / np.bincount(cluster, cases) for it in series]
-        stretch, cases = stretch[first_rows], np.ones(len(first_rows))
+        sizes = cases.tally(cluster, len(first_rows))
+        series = [cases.tally(cluster, len(first_rows), it) / sizes for it in series]
+        stretch, cases = stretch[first_rows], Weighting(len(first_rows))
     return any(_p_value(values, cases, stretch, per_block) < LEVEL / len(series) for values in series)
 
 
@@ -43,24 +46,29 @@ def _errors(rows: Predictions, model: Model) -> Floats:
     return np.asarray(predicted != rows.truth, float)
 
 
-def _p_value(values: Floats, cases: Floats, stretch: Codes, per_block: int) -> float:
+def _p_value(values: Floats, cases: Weighting, stretch: Codes, per_block: int) -> float:
     """The F test of a nested analysis of variance: of stretches within their block, against rows within their stretch.
 
     One lasting change in the model is no dependence. It falls in one block, so the most uneven block is set aside.
     """
     from scipy.special import fdtrc
 
-    scale = abs(values).max()
+    scale = max(values.max(), -values.min())
     if not 0 < scale < np.inf:
         return 1.0
     values = values / scale
-    present, stretch = np.unique(stretch, return_inverse=True)
-    _, block = np.unique(present // per_block, return_inverse=True)
-    sizes, sums = np.bincount(stretch, cases), np.bincount(stretch, cases * values)
-    means, block_means = sums / sizes, np.bincount(block, sums) / np.bincount(block, sizes)
+    stretches = int(stretch.max()) + 1
+    sizes, sums = cases.tally(stretch, stretches), cases.tally(stretch, stretches, values)
+    means = sums / np.maximum(sizes, 1)
+    deviations = by_chunk(lambda part: (values[part] - means.take(stretch[part])) ** 2, len(values))
+    squares = cases.tally(stretch, stretches, deviations)
 
+    present = np.flatnonzero(sizes)
+    sizes, sums, means, squares = (it[present] for it in (sizes, sums, means, squares))
+    _, block = np.unique(present // per_block, return_inverse=True)
+    block_means = np.bincount(block, sums) / np.bincount(block, sizes)
     between = np.bincount(block, sizes * (means - block_means[block]) ** 2)
-    within = np.bincount(block[stretch], cases * (values - means[stretch]) ** 2)
+    within = np.bincount(block, squares)
     is_kept = np.arange(len(between)) != between.argmax()
     freedom_between = (np.bincount(block) - 1)[is_kept].sum()
     freedom_within = np.bincount(block, sizes - 1)[is_kept].sum()
