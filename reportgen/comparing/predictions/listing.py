@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.comparing.predictions.matching import Rows, key_columns, key_of_row
+from reportgen.comparing.predictions.key_codes import Rows
+from reportgen.comparing.predictions.matching import key_columns, key_of_row
 from reportgen.comparing.predictions.pairs import Cases, Pairs
 from reportgen.comparing.predictions.sides import Output
 from reportgen.reading.buffers import to_arrow

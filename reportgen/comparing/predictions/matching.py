@@ -1,40 +1,23 @@
 """Which row of the second file is the same case as each row of the first."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reportgen.comparing.predictions.key_codes import KeyCodes, Rows, key_codes
 from reportgen.comparing.predictions.opening import OpenFile
 from reportgen.errors import InputError
-from reportgen.reading.buffers import to_numpy
 from reportgen.reading.column import Column
-from reportgen.reading.conventions import NO_LABEL
 from reportgen.reading.join import refuse_repeats
 from reportgen.reading.keys import Key, key_text
 from reportgen.reading.messages import either, listing
 from reportgen.reading.views import columns_of
 from reportgen.reading.where import kept_rows
 
-Rows: TypeAlias = NDArray[np.integer[Any]]
-
 # Not `index` or `row`: R numbers its rows from 1 and pandas from 0, so such a key would pair each case with the next.
 KEY_NAME = re.compile(r"(?i:(.*[ ._-])?(id|key|uuid|clave)|id[ ._-].*)|.*[a-z](Id|ID)")
 ROW_NUMBER = re.compile(r"(?i)row[ ._-]?id")
-# Whole keys that fill at least one place in this many are looked up by position, with no hashing.
-DENSE = 4
-
-
-class KeyCodes(NamedTuple):
-    """Equal keys have equal codes, from 0 to below `size`. A row without a key has -1."""
-
-    first: Rows
-    second: Rows
-    size: int
 
 
 @dataclass(frozen=True)
@@ -86,7 +69,10 @@ def key_columns(file: OpenFile) -> list[Column]:
 
 
 def match_rows(first: OpenFile, second: OpenFile) -> Match:
-    codes = _by_position(first, second) if first.options.by_position else _by_key(first, second)
+    if first.options.by_position:
+        codes = _by_position(first, second)
+    else:
+        codes = key_codes(key_columns(first), key_columns(second))
     row_in_second = _row_of_each_code(second, codes.second, codes.size)
     row_in_first = _row_of_each_code(first, codes.first, codes.size)
     partners = row_in_second[codes.first]
@@ -113,51 +99,6 @@ def _by_position(first: OpenFile, second: OpenFile) -> KeyCodes:
             f"{second.table.title} has {other_rows:,}. Give both a key, and name it with --id."
         )
     return KeyCodes(np.arange(rows), np.arange(rows), rows)
-
-
-def _by_key(first: OpenFile, second: OpenFile) -> KeyCodes:
-    codes, *others = map(_codes_of_column, key_columns(first), key_columns(second))
-    for other in others:
-        earlier, later = np.r_[codes.first, codes.second], np.r_[other.first, other.second]
-        key = Key.of_numbers(earlier.astype(np.int64) * other.size + later)
-        crossed = np.where((earlier < 0) | (later < 0), -1, key.codes)
-        codes = _split(crossed, len(codes.first), key.size)
-    return codes
-
-
-def _codes_of_column(first: Column, second: Column) -> KeyCodes:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    if all(not it.is_text and not it.is_vector and np.can_cast(it.cells.dtype, np.int64) for it in (first, second)):
-        return _codes_of_integers(*(it.cells.astype(np.int64, copy=False) for it in (first, second)))
-    encoded = pa.chunked_array([*first.identifiers.chunks, *second.identifiers.chunks]).dictionary_encode()
-    codes = to_numpy(pa.chunked_array([chunk.indices for chunk in encoded.chunks]), missing=-1)
-    spellings = encoded.chunks[-1].dictionary
-    is_gap = to_numpy(pc.is_in(spellings, pa.array(sorted(NO_LABEL), spellings.type)))
-    if is_gap.any():
-        codes = np.where(is_gap[codes], -1, codes)
-    return _split(codes, len(first), len(spellings))
-
-
-def _codes_of_integers(first: Rows, second: Rows) -> KeyCodes:
-    least = int(min(first.min(), second.min()))
-    places = int(max(first.max(), second.max())) - least + 1
-    if places <= DENSE * (len(first) + len(second)):
-        return KeyCodes(first - least, second - least, places)
-    # Sorting numbers is quicker than hashing them, and numpy lets two threads sort at once.
-    with ThreadPoolExecutor(2) as threads:
-        ours, theirs = threads.map(partial(np.unique, return_inverse=True), (first, second))
-    (our_keys, our_codes), (their_keys, their_codes) = ours, theirs
-    if np.array_equal(our_keys, their_keys):
-        return KeyCodes(our_codes, their_codes, len(our_keys))
-    nearest = np.searchsorted(our_keys, their_keys).clip(max=len(our_keys) - 1)
-    places_of_theirs = np.where(our_keys[nearest] == their_keys, nearest, len(our_keys) + np.arange(len(their_keys)))
-    return KeyCodes(our_codes, places_of_theirs[their_codes], len(our_keys) + len(their_keys))
-
-
-def _split(codes: Rows, first_rows: int, size: int) -> KeyCodes:
-    return KeyCodes(codes[:first_rows], codes[first_rows:], size)
 
 
 def _row_of_each_code(file: OpenFile, codes: Rows, size: int) -> Rows:

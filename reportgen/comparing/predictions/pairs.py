@@ -7,7 +7,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.comparing.predictions.matching import Match, Rows
+from reportgen.comparing.predictions.key_codes import Rows
+from reportgen.comparing.predictions.matching import Match
 from reportgen.comparing.predictions.record import Counts
 from reportgen.comparing.predictions.sides import CONFIDENCE, SCORE, Output, Side, Sides
 from reportgen.engine.subject import DEFAULT_THRESHOLD

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from reportgen.comparing.predictions.causes import Explanation
 from reportgen.comparing.predictions.causes.segments import Segment
-from reportgen.comparing.predictions.matching import Rows
+from reportgen.comparing.predictions.key_codes import Rows
 from reportgen.comparing.predictions.pairs import Pairs, decides_by, threshold_of
 from reportgen.comparing.predictions.record import Cause, Recount, Recounts, Reproduction
 from reportgen.comparing.predictions.sides import Side
