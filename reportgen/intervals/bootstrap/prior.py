@@ -7,8 +7,10 @@ and Min (2005) do. All models score a prior case alike.
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.options import Options
 from reportgen.predictions import Codes, Floats, Model, Predictions
@@ -58,14 +60,20 @@ def prior_cases(design: Design, options: Options) -> PriorCases:
     class_mass = design.weighting.tally(rows.truth, len(rows.classes))
     classes = np.arange(2) if rows.task.has_positive_class else np.flatnonzero(class_mass)
     truth, mistaken = (np.repeat(it, len(IS_RIGHT)).astype(np.int16) for it in (classes, np.roll(classes, -1)))
-    expected = min(len(classes), MOST_CASES) / len(truth)
     return PriorCases(
         truth=truth,
         predicted=np.where(np.tile(IS_RIGHT, len(classes)), truth, mistaken),
         predicted_by_challenger=np.where(np.tile(CHALLENGER_IS_RIGHT, len(classes)), truth, mistaken),
         mass=_mass_of_a_case(design, class_mass)[truth],
-        draws=generator_of(options.seed, 1).poisson(expected, (options.replicates, len(truth))).astype(np.float64),
+        draws=_draws(len(classes), options.seed, options.replicates).astype(np.float64),
     )
+
+
+@lru_cache(maxsize=4)
+def _draws(classes: int, seed: int, replicates: int) -> NDArray[np.uint8]:
+    """Every group gets the same draws, so these are kept, in few bytes."""
+    rows = classes * len(IS_RIGHT)
+    return generator_of(seed, 1).poisson(min(classes, MOST_CASES) / rows, (replicates, rows)).astype(np.uint8)
 
 
 def _mass_of_a_case(design: Design, class_mass: Floats) -> Floats:
