@@ -35,7 +35,9 @@ def run(source: object, options: Options, r: RPool | None, purpose: Purpose) -> 
             own.start(reading)
 
         purpose.progress(f"Computing on {len(reading.predictions):,} rows")
-        result = compute(reading, options, with_series=purpose.needs_series)
+        result = compute(
+            reading, options, with_series=purpose.needs_series, on_group=check.ask_early if check else None
+        )
         result = with_findings(result)
         questions = check.ask(result, figures=purpose.is_kept) if check else None
         purpose.meanwhile(result)

@@ -1,6 +1,7 @@
 """The whole computation, in order: the threshold, all rows, their parts, what follows from those, requirements."""
 
 import dataclasses
+from collections.abc import Callable
 
 import numpy as np
 from msgspec.structs import replace
@@ -33,8 +34,18 @@ POSITION = {name: position for position, name in enumerate(MEASURES)}
 
 
 @np.errstate(all="ignore")  # NaN is how an undefined value travels; it becomes a reason in the row
-def compute(reading: Reading, options: Options, *, with_series: bool = True, is_repeat: bool = False) -> Result:
-    """A repeat, on some of the rows, may lack measures that all rows have."""
+def compute(
+    reading: Reading,
+    options: Options,
+    *,
+    with_series: bool = True,
+    is_repeat: bool = False,
+    on_group: Callable[[list[Row]], object] | None = None,
+) -> Result:
+    """A repeat, on some of the rows, may lack measures that all rows have.
+
+    `on_group` gets each group's rows as soon as they are final.
+    """
     predictions, measures = reading.predictions, chosen_measures(options)
     everyone = Subject.of(predictions, options)
     chooser = everyone if reading.selection is None else Subject.of(reading.selection, options)
@@ -87,6 +98,8 @@ def compute(reading: Reading, options: Options, *, with_series: bool = True, is_
             continue
         subject, part_rows = _measured(part, predictions, measures, decisions, options, in_groups)
         rows += part_rows
+        if on_group:
+            on_group(part_rows)
         if draws_curves and part.group.role == "sample":
             for evidence in subject.observed:
                 series += series_of(evidence, predictions.task.sample_series, part.group.name)

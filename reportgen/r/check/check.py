@@ -28,8 +28,10 @@ from reportgen.texts import Message
 from reportgen.wording import some
 
 Answer = dict[str, Any]  # R's numbers for one value, with its function and any error
+AskedValues = tuple[list[Row], Future[Any]]
 
 ROWS_FOR_MORE_WORKERS = 50_000
+VALUES_FOR_MORE_WORKERS = 1000
 VALUES_PER_TASK = 500
 MOST_WORKERS = 4
 # Work that builds on R's ROC curve goes to one worker, and the rest to another.
@@ -64,23 +66,30 @@ class RCheck:
         self._reading, self._options = sample_of(reading, options)
         self._is_sample = self._reading is not reading
         self._requests = Requests(reading, options)
+        self._gathered: list[Row] = []
+        self._asked_early: list[AskedValues] = []
         predictions = self._reading.predictions
         if len(predictions) * len(predictions.models) >= ROWS_FOR_MORE_WORKERS:
             self._add_workers(2)
         pool.open_job(*job_of(self._reading, self._options))
 
+    def ask_early(self, rows: list[Row]) -> None:
+        """Given each group's rows as they are finished, R checks them while Python computes the next groups."""
+        # Python's values on a sample do not exist yet, and draws are made for all groups in one pass.
+        if self._is_sample or any(row.ranked_replicates for row in rows):
+            return
+        self._gathered += rows
+        if len(self._gathered) > VALUES_FOR_MORE_WORKERS:
+            self._asked_early += self._ask_for_values(self._gathered)
+            self._gathered = []
+
     def ask(self, result: Result, *, figures: bool = True) -> "Questions":
         """Sets R to work on the values and series that the result lists. It is told which, never their numbers."""
         pool, requests, predictions = self._pool, self._requests, self._reading.predictions
         compared = on_sample(result, self._reading, self._options) if self._is_sample else result
-        rows = requests.in_order(Derived(compared).from_the_rows())
-        if len(rows) > 2 * VALUES_PER_TASK:
-            self._add_workers(MOST_WORKERS)
-        draws = Draws(self._reading, self._options, rows)
-        values = [
-            (batch, pool.submit("reference_values", requests.values(batch, draws), lane=lane))
-            for lane, batch in _batches(rows)
-        ]
+        asked = {row.key for batch, _ in self._asked_early for row in batch}
+        remaining = [row for row in Derived(compared).from_the_rows() if row.key not in asked]
+        values = self._asked_early + self._ask_for_values(remaining)
         series = [
             (it, pool.submit("reference_series", requests.series([it]), lane=_lane(it.id)))
             for it in compared.series
@@ -99,6 +108,16 @@ class RCheck:
             versions=pool.versions(),
         )
 
+    def _ask_for_values(self, rows: list[Row]) -> list[AskedValues]:
+        rows = self._requests.in_order(rows)
+        if len(rows) > VALUES_FOR_MORE_WORKERS:
+            self._add_workers(MOST_WORKERS)
+        draws = Draws(self._reading, self._options, rows)
+        return [
+            (batch, self._pool.submit("reference_values", self._requests.values(batch, draws), lane=lane))
+            for lane, batch in _batches(rows)
+        ]
+
     def _add_workers(self, most: int) -> None:
         self._pool.grow(min(most, os.cpu_count() or 1))
 
@@ -112,7 +131,7 @@ class Questions:
     compared: Result  # Python's values on the rows that R has: the same, unless those are a sample
     sample_rows: int | None
     span_of_truth: Floats
-    values: list[tuple[list[Row], Future[Any]]]
+    values: list[AskedValues]
     series: list[tuple[Series, Future[Any]]]
     figures: list[tuple[str, Future[Any]]]
     versions: Future[dict[str, str]]

@@ -46,13 +46,13 @@ class Requests:
         self._classes = {label: code for code, label in enumerate(predictions.classes, 1)}
         self._groups = group_references(reading)
         self._groups |= {name: {"threshold": it} for name, it in threshold_groups(options).items()}
+        self._places = {name: number for number, name in enumerate([None, *self._groups])}
         grades = predictions.grades.labels if predictions.grades else ()
         self._grades = {label: code for code, label in enumerate(grades, 1)}
 
     def in_order(self, rows: Sequence[Row]) -> list[Row]:
         """Rows of one group and model together, so that R builds what they share once."""
-        position = {name: number for number, name in enumerate([None, *self._groups])}
-        return sorted(rows, key=lambda row: (position[row.group], self._models[row.model], row.versus is not None))
+        return sorted(rows, key=lambda row: (self._places[row.group], self._models[row.model], row.versus is not None))
 
     def values(self, rows: Sequence[Row], draws: Draws) -> Request:
         batches = [
