@@ -77,7 +77,7 @@ def reportgen() -> None:
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwind, so that R and drafts go too
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin, and take the cores from R
-    gc.set_threshold(7000)  # at the usual 700, passes over the imported modules take a tenth of a small report
+    gc.set_threshold(10**6)  # at the usual 700, passes over imported modules and rows take a tenth of a report
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         status = _status_of_command()
