@@ -47,7 +47,7 @@ masses_as_drawn <- function(view, draws, number) {
   design <- design_of(view)
   if (sum(drawn) != design$units) stop("a replicate does not draw as many units as there are")
   if (!is.null(design$cluster)) return(view$mass * drawn[unit])
-  equal_cases <- sums_by(view$count %||% rep(1, length(unit)), unit, length(drawn))
+  equal_cases <- cached(view, "equal_cases", sums_by(view$count %||% rep(1, length(unit)), unit, length(drawn)))
   view$mass * (drawn / equal_cases)[unit]
 }
 
