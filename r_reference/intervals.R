@@ -51,8 +51,12 @@ interval_of_share <- function(view, form) {
   }
   size <- as.double(n)
   hits <- form$hits / total * size
-  # The same counts recur in many groups. The key has every bit of them.
-  bounds <- cached(view$job$wilson_bounds, sprintf("%a of %a", hits, size), wilson_bounds(view, hits, size))
+  # The same counts recur in many groups, while effective sizes would only fill the cache. The key has every bit.
+  bounds <- if (design_of(view)$is_simple) {
+    cached(view$job$wilson_bounds, sprintf("%a of %a", hits, size), wilson_bounds(view, hits, size))
+  } else {
+    wilson_bounds(view, hits, size)
+  }
   from_source(bounds, attr(n, "source") %||% "stats::prop.test")
 }
 
