@@ -186,9 +186,14 @@ class Column:
     def holds_shares(self) -> bool:
         """Whether these could be probabilities. Never refuses, since it is asked of columns that may go unused."""
         try:
-            return self.holds in ("whole", "fractions") and not ((self.numbers < 0) | (self.numbers > 1)).any()
+            if self.holds not in ("whole", "fractions"):
+                return False
+            low, high = self.span
         except InputError:
             return False
+        if np.isnan(low):
+            low, high = np.nanmin(self.numbers), np.nanmax(self.numbers)
+        return bool(low >= 0 and high <= 1)
 
     @cached_property
     def encoded(self) -> Encoded:

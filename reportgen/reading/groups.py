@@ -152,6 +152,8 @@ def _has_stored_order(column: Column, levels: list[str]) -> bool:
 
 def in_natural_order(names: list[str]) -> list[str]:
     """As dates or numbers where they are, and otherwise with week 2 before week 10."""
+    if len(names) < 2:
+        return names
     for form in (*_DATE_FORMATS, *_NAMES_OF_DATES):
         try:
             dates = {name: datetime.strptime(re.sub(r"[-. ]", "/", name), form) for name in names}

@@ -114,9 +114,10 @@ class Ranking:
     def of(scores: Floats, is_positive: Flags, mass: Floats | None, sign: float) -> "Ranking":
         def ordered(positive: bool) -> Ordered:
             rows = np.flatnonzero(is_positive == positive)  # taking by position is faster than by a random mask
-            keys = scores.take(rows)
+            keys, masses = scores.take(rows), None if mass is None else mass.take(rows)
+            del rows  # the sort can use its memory
             keys *= sign
-            return Ordered.of(keys, None if mass is None else mass.take(rows))
+            return Ordered.of(keys, masses)
 
         positives, negatives = side_by_side(ordered, [True, False], len(scores))
         return Ranking(positives, negatives, sign)

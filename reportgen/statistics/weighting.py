@@ -10,6 +10,7 @@ from reportgen.predictions import Floats, Predictions
 from reportgen.statistics.arrays import CHUNK, Number, RowValues, chunks
 
 PerRow = Callable[..., RowValues]  # takes the same rows of each column, and gives one number for each row
+FEW_CELLS = 4  # up to here, a comparison for each cell is several times faster than bincount
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Weighting:
 
     def tally(self, cells: RowValues, size: int, values: RowValues | None = None) -> Floats:
         """The mass in each cell, or the weighted sum of `values` there."""
+        if self.mass is None and values is None and size <= FEW_CELLS:
+            return np.array([np.count_nonzero(cells == cell) for cell in range(size)], np.float64)
         table = np.zeros(size)
         for part in chunks(self.rows, max(CHUNK, size)):
             amounts = [column[part] for column in (self.mass, values) if column is not None]
