@@ -1,8 +1,9 @@
 """Named columns that are loaded only when asked for, and that know where each row came from."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.options import suggestion
 from reportgen.predictions import Codes
 from reportgen.reading import conventions, limits
-from reportgen.reading.buffers import Mask
+from reportgen.reading.buffers import Mask, release_unused
 from reportgen.reading.column import Column, Contents
 from reportgen.reading.column_names import UNNAMED, called, squashed, tidy
 from reportgen.reading.messages import listing, shown
@@ -75,20 +76,46 @@ class Table:
     def take(self, rows: Mask | Codes) -> "Table":
         """By mask or by position. This table lets go of each column that it hands over."""
 
-        def origin(row: int) -> int:
-            positions = np.flatnonzero(rows) if rows.dtype == bool else rows
-            return int(positions[row])
-
-        def take_from(column: Column) -> Column:
-            place = column.place
-            return replace(column.take(rows), place=lambda row: place(origin(row)))
-
         def load(positions: list[int]) -> list[Column]:
             names = [self.names[position] for position in positions]
             self.fetch(names)
-            return [take_from(self._loaded.pop(name)) for name in names]
+            return [_rows_of(self._loaded.pop(name), rows) for name in names]
 
         return Table(self.title, self.names, load, self.notes, self.opening)
+
+    def split(self, by: str, masks: Mapping[str, Mask]) -> list["Table"]:
+        """A part for each title. A column that one asks for is dealt to all, so that this table can let go of it.
+
+        `by` is the column that the masks came from.
+        """
+        dealt: dict[str, dict[str, Column]] = {}
+
+        def deal(name: str, column: Column) -> None:
+            dealt[name] = {title: _rows_of(column, rows) for title, rows in masks.items()}
+
+        def load(title: str, positions: list[int]) -> list[Column]:
+            names = [self.names[position] for position in positions]
+            self.fetch(name for name in names if name not in dealt)
+            for name in names:
+                if name not in dealt:
+                    deal(name, self._loaded.pop(name))
+                    release_unused()
+            return [dealt[name][title] for name in names]
+
+        self.fetch([by])
+        deal(by, self._loaded.pop(by).compact())
+        release_unused()
+        return [Table(title, self.names, partial(load, title), [], self.opening) for title in masks]
+
+
+def _rows_of(column: Column, rows: Mask | Codes) -> Column:
+    place = column.place
+
+    def origin(row: int) -> int:
+        positions = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return int(positions[row])
+
+    return replace(column.take(rows), place=lambda row: place(origin(row)))
 
 
 def table_of(

@@ -18,7 +18,6 @@ from reportgen.reading.groups import MISSING, grouping_of, in_natural_order
 from reportgen.reading.labels import folded
 from reportgen.reading.messages import listing, shown, typed
 from reportgen.reading.table import OPENING, Table
-from reportgen.reading.views import part_of, with_own_column
 from reportgen.reading.where import spelling_key
 
 SEVERAL_FILES = "sample"  # stands for the column when each file is a sample
@@ -123,11 +122,10 @@ def split(table: Table, samples: Grouping) -> dict[str, Table]:
             f"--sample {shown(samples.column)} has {len(samples.labels):,} values; the limit is {limits.SAMPLES}. "
             f"For groups, give {typed('--by', samples.column)}."
         )
-    table = with_own_column(table, table[samples.column].compact())  # or each sample would copy its text
-    return {
-        label: part_of(table, samples.codes == code, f"{table.title} ({samples.name_of(label)})")
-        for code, label in enumerate(samples.labels)
+    masks = {
+        f"{table.title} ({samples.name_of(label)})": samples.codes == code for code, label in enumerate(samples.labels)
     }
+    return dict(zip(samples.labels, table.split(samples.column, masks), strict=True))
 
 
 def in_order(labels: Collection[str]) -> list[str]:
