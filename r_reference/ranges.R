@@ -72,14 +72,68 @@ exact_binomial <- function(share, n, expected, confidence) {
   )
 }
 
+# How the variance of an amount grows with its mean: as the family says, or as a normal likelihood prefers.
+power_of_variance <- function(view, y, mu) {
+  if (!is.null(view$settings$variance_power)) return(as.double(view$settings$variance_power))
+  candidates <- if (any(y == 0)) 0:1 else 0:2
+  deviances <- vapply(candidates, function(power) {
+    log(mean_of(view, (y - mu)^2 / mu^power)) + mean_of(view, log(mu^power))
+  }, 0)
+  candidates[which.min(deviances)][1]
+}
+
+# The linearised covariance of the columns' means.
+covariance_in_design <- function(design, x, means) {
+  of_row <- design$mass * sweep(x, 2, means) / sum(design$mass)
+  totals <- if (is.null(design$cluster)) of_row / sqrt(design$count) else rowsum(of_row, design$cluster)
+  crossprod(totals) * design$units / (design$units - 1)
+}
+
+# The adjusted Wald test that all the means are 0.
+wald_test_in_design <- function(design, means, covariance) {
+  freedom <- design$units - length(means)
+  f <- stats::mahalanobis(means, FALSE, covariance) / length(means) * freedom / (design$units - 1)
+  stats::pf(f, length(means), freedom, lower.tail = FALSE)
+}
+
+# Pearson's residuals against Legendre polynomials in the position of the prediction, net of a bias that all rows share.
+shape_p_value <- function(view, edges) {
+  design <- design_of_rows(view, seq_along(view$mass))
+  degree <- min(3, length(edges) - 1)
+  if (degree < 1 || design$units <= degree) return(NA_real_)
+  x <- stats::approx(edges, seq(-1, 1, length.out = length(edges)), point(view), rule = 2)$y
+  legendre <- cbind(x, (3 * x^2 - 1) / 2, (5 * x^3 - 3 * x) / 2)[, seq_len(degree), drop = FALSE]
+  largest <- max(abs(range(observed(view), point(view))))
+  y <- observed(view) / largest
+  mu <- point(view) / largest
+  pearson <- residual(view) / largest
+  shared <- rep(1, length(mu))
+  if (all(point(view) > 0) && all(y >= 0)) {
+    spread <- sqrt(mu^power_of_variance(view, y, mu))
+    pearson <- pearson / spread
+    shared <- mu / spread
+  }
+  if (!all(is.finite(shared))) return(NA_real_)
+  net <- as.matrix(stats::lm.wfit(cbind(shared), legendre, design$mass)$residuals)
+  means <- colSums(design$mass * net * pearson) / view$total
+  robust <- covariance_in_design(design, net * pearson, means)
+  if (!all(is.finite(robust))) return(NA_real_)
+  sizes <- svd(robust)$d
+  if (!(max(sizes) < 1e6 * min(sizes))) return(NA_real_)
+  dispersion <- sum(design$mass * pearson^2) / design$cases
+  classical <- dispersion * crossprod(sqrt(design$mass) * net) / view$total^2
+  max(wald_test_in_design(design, means, robust), wald_test_in_design(design, means, classical))
+}
+
 series_error_by_prediction <- function(view, places, at) {
+  of_shape <- shape_p_value(view, unique(c(places$low[1], places$high)))
   lines_as_columns(lapply(rows_by_range(point(view), places$high), function(rows) {
     design <- design_of_rows(view, rows)
     overshoot <- -residual(view)[rows]
     c(
       cases = sum(design$mass), observed = mean_in_design(design, observed(view)[rows]),
       mae = mean_in_design(design, abs(overshoot)), bias = mean_in_design(design, overshoot),
-      t_test_in_design(design, overshoot, view$settings$confidence)
+      t_test_in_design(design, overshoot, view$settings$confidence), shape_p_value = of_shape
     )
   }))
 }

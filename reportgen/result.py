@@ -281,7 +281,6 @@ class Result(Struct, kw_only=True, frozen=True):
     missing_share: float = 0.0  # of the cases, left out for a missing truth, prediction or key
     positive: str | None
     cases: float  # the sum of weights and counts
-    independent_cases: bool = False  # no clusters, repeated cases or blocks of time
     classes: list[str]
     class_counts: list[float] = []  # the cases of each class, with counts but without weights
     models: list[str]

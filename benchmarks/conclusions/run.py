@@ -5,8 +5,8 @@
   truths     a check of the true values against fresh large samples; it runs only when asked for
 
 generators.py, scenarios.py and models.py say what is simulated. formulas.py, truths.py and plain_tests.py give
-the right answers without reportgen. The files named second_* hold a second set of models, which the rules for a range's
-bias and for groups of more classes were not developed on. score_intervals.py and score_findings.py compare reportgen's with them.
+the right answers without reportgen. score_intervals.py and score_findings.py compare reportgen's with them.
+The files named second_* hold a second set of models, mostly regressions.
 """
 
 import argparse

@@ -13,7 +13,9 @@ from reportgen.measures.probabilities import CLASS_PROBABILITIES, TOP_LABEL
 from reportgen.measures.regression import POINT
 from reportgen.predictions import Floats
 from reportgen.statistics.arrays import Positions, RowValues
+from reportgen.statistics.bias_shape import Errors, p_value_of_shape
 from reportgen.statistics.evidence import Evidence
+from reportgen.statistics.linearised import Design
 from reportgen.statistics.ordered import Ordered
 from reportgen.statistics.ranges import SomeRows
 
@@ -47,7 +49,10 @@ def error_by_prediction(e: Evidence, low: Floats, high: Floats) -> CurveColumns:
         means = {"observed": part.signed_mean(observed), "mae": part.mean(abs(overshoot)), "bias": bias}
         return {"cases": part.total, **means, **part.test_mean(overshoot, bias, e.options.confidence)._asdict()}
 
-    return as_columns([line(rows) for rows in rows_by_range(e.point, high)])
+    table = as_columns([line(rows) for rows in rows_by_range(e.point, high)])
+    errors = Errors.of(Design(e.predictions, e.weighting), e.truth, e.point)
+    of_shape = p_value_of_shape(errors, np.r_[low[0], high], e.options.variance_power)
+    return table | {"shape_p_value": np.full(len(high), of_shape)}
 
 
 def _calibration(e: Evidence, part: SomeRows, probability: Floats, happened: RowValues) -> dict[str, float]:

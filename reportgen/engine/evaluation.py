@@ -73,7 +73,6 @@ def compute(
         missing_share=reading.missing_share,
         positive=predictions.classes[1] if predictions.task.has_positive_class else None,
         cases=float(Weighting.of(predictions).total),
-        independent_cases=predictions.cluster is None,
         classes=list(predictions.classes),
         class_counts=everyone.observed[0].predictions.class_counts(),
         follow_up=follow_up_counts(everyone.observed[0].follow_up, reading),

@@ -69,13 +69,6 @@ def two_sided(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
 
-def chi_square_of(p_values: Sequence[float]) -> float:
-    """One p-value for independent two-sided tests: the sum of their squared z-scores against chi-square."""
-    from scipy.special import chdtrc, chdtri
-
-    return float(chdtrc(len(p_values), chdtri(1, p_values).sum()))
-
-
 def the_others(estimates: Sequence[Uncertain]) -> list[Uncertain]:
     """For each of two or more estimates, the mean of all the others, weighted by their inverse variances."""
     unit = min(it.error for it in estimates)  # so that no weight overflows, whatever the outcome's unit

@@ -89,6 +89,17 @@ class Design:
         freedom = 2 * squares**2 / unevenness if unevenness > 0 else math.inf
         return Spread(error, min(freedom, self.units - 1))
 
+    def covariance(self, influences: OfRows) -> Floats:
+        """The square of `spread`'s error, for several estimates at once. `influences` gives a line for each."""
+        if self.cluster is None:
+            pieces = self.unit_totals(influences)
+        else:
+            lines = by_chunk(influences, len(self.rows))
+            totals = np.array([self.weighting.tally(self.cluster, int(self.units), line) for line in lines])
+            pieces = iter([(totals, None)])
+        products = [np.einsum("ji,ki", it if count is None else it * count, it) for it, count in pieces]
+        return np.sum(products, axis=0) * self.units / (self.units - 1)
+
     def kish_size(self, rows: Flags) -> float:
         """How many units of equal mass these rows are worth. It serves only where they show no variance to go by."""
         squares, _, scale = self._power_sums(lambda part: rows[part])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
-from simulated_models import claims, classes, risks
+from simulated_models import claims, classes, risks, values
 
 from reportgen import evaluate
 from reportgen.lookup import Lookup
@@ -58,3 +58,32 @@ def test_r_agrees_under_weights_counts_and_clusters(model):
     for options in (design, design | {"cluster": rng.integers(25, size=300)}):
         result = evaluate(**model(rows=300), **options, replicates=100, r=True).result
         assert {series.r.verdict for series in result.series if series.id in IDS} == {"agrees"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_shape_of_plain_errors_gets_the_weaker_of_hotellings_test_and_the_classical_one(seed):
+    rows = values(seed, rows=200, predict=lambda signal: 1.05 * signal)
+    ranges = table(evaluate(**rows), "error_by_prediction")
+    x = np.interp(rows["predicted"], [ranges["low"][0], *ranges["high"]], np.linspace(-1, 1, 6))
+    powers = np.column_stack([x, x**2, x**3])
+    centred, errors = powers - powers.mean(axis=0), rows["truth"] - rows["predicted"]
+    products = centred * errors[:, np.newaxis]
+    means = products.mean(axis=0)
+    covariances = np.cov(products.T), np.cov(centred.T, ddof=0) * np.mean(errors**2)
+    t_squared = min(200 * means @ np.linalg.solve(it, means) for it in covariances)
+    assert ranges["shape_p_value"] == pytest.approx([stats.f.sf(t_squared * 197 / (3 * 199), 3, 197)] * 5)
+
+
+def test_a_count_is_that_many_rows_in_the_test_of_shape():
+    rows = claims(rows=500)
+    copies = {name: np.repeat(column, 2) for name, column in rows.items()}
+    counted = table(evaluate(**rows, count=np.full(500, 2)), "error_by_prediction")
+    assert counted["shape_p_value"] == pytest.approx(table(evaluate(**copies), "error_by_prediction")["shape_p_value"])
+
+
+@pytest.mark.parametrize("unit", [1e-150, 1e150])
+def test_the_test_of_shape_does_not_depend_on_the_unit(unit):
+    def p_value(size):
+        return table(evaluate(**claims(size=size), task="regression"), "error_by_prediction")["shape_p_value"]
+
+    assert p_value(unit) == pytest.approx(p_value(1))

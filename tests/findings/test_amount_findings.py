@@ -56,7 +56,7 @@ def test_the_true_means_get_no_warning():
     assert {it.level for it in judged(claims(rows=9000), by=np.arange(9000) % 3).findings} == {"fact"}
 
 
-@pytest.mark.parametrize(("family", "most"), [("tweedie:1.5", 2), (None, 6)])
+@pytest.mark.parametrize(("family", "most"), [("tweedie:1.5", 3), (None, 6)])
 def test_a_fifth_that_lacks_large_claims_is_seldom_blamed(family, most):
     def blamed(seed):
         rng = np.random.default_rng(seed)

@@ -51,6 +51,8 @@ FAULTY = {
     ("bias", None): lambda seed: claims(seed, predict=lambda mean: mean / 2),
     ("range", None): lambda seed: prices(seed, 2000, predict=lambda mean: np.minimum(mean, 350)),
     ("range", None, "too spread out"): lambda seed: values(seed, 300, 1.25, lambda signal: 1.22 * signal),
+    ("range", None, "bent"): lambda seed: values(seed, 300, 1.0, lambda signal: signal + 0.19 * (signal**2 - 1)),
+    ("range", None, "only the top"): lambda seed: values(seed, 300, 1.25, lambda signal: signal + 0.6 * (signal > 1)),
     ("group", "by=1", "too sure"): lambda seed: classes_at_two_sites(seed, distort=lambda x: 1.7 * x),
     ("group", "by=1", "one class"): lambda seed: classes_at_two_sites(seed, distort=lambda x: x + np.eye(3)[1] * 0.7),
     ("calibration", None): lambda seed: risks(seed, 1000, 1, -1.5, lambda x: x - 0.4),

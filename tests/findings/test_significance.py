@@ -1,9 +1,7 @@
-import math
-
 import pytest
 
 from reportgen.findings.dispersion import BiasedPart, p_values_at_one_dispersion
-from reportgen.findings.significance import ROOT, Uncertain, chi_square_of, holm, the_others, two_sided
+from reportgen.findings.significance import ROOT, Uncertain, holm, the_others, two_sided
 
 
 def test_holm_gives_what_r_does():
@@ -19,12 +17,6 @@ def test_a_bound_has_the_p_value_of_its_interval(confidence):
 def test_the_others_are_weighted_by_inverse_variance():
     others = the_others([Uncertain(0, 1e-12, 1e-12), Uncertain(1, 1, 1), Uncertain(6, 2, 2)])[0]
     assert (others.value, others.error) == pytest.approx((2, 0.8**0.5))
-
-
-def test_two_independent_tests_add_their_squared_z_scores():
-    """On two degrees of freedom, the upper tail of chi-square at x is exp(−x / 2)."""
-    assert chi_square_of([two_sided(1), two_sided(-2)]) == pytest.approx(math.exp(-5 / 2))
-    assert chi_square_of([0.0, 1.0]) == 0
 
 
 @pytest.mark.parametrize("power", [0, 1, 2])

@@ -1,4 +1,4 @@
-"""Rules on predicted counts and costs. Those of bias.py warn of a wrong level, overall and by range."""
+"""Rules on predicted counts and costs. Those of bias.py and ranges.py warn of a wrong level."""
 
 from collections.abc import Iterator
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reportgen.findings.claims import Claim, Fact, Facts, Suspicion, rule, says
-from reportgen.findings.dispersion import BiasedPart, p_values_at_one_dispersion
-from reportgen.findings.significance import LOG, Uncertain, chi_square_of, holm, two_sided
+from reportgen.findings.significance import LOG, Uncertain, two_sided
 from reportgen.options.values import variance_power
 
 LEAST_PART_OF_RMSE = 0.2
@@ -81,62 +80,6 @@ def overall_bias(facts: Facts) -> Iterator[Claim]:
     if miss.observed:
         message = says(f"{key}_amount", amount=facts.number(size), share=facts.percent(size / miss.observed))
     yield Suspicion(message, miss.p_value, size > miss.bar(least_bias(facts)))
-
-
-@rule("range", "model")
-def bias_by_range(facts: Facts) -> Iterator[Claim]:
-    """Larger errors in a range are no fault, since outcomes often vary more where they are large. A bias there is.
-
-    A faulty model is seldom off in one range alone, so one test judges all together, and the clearest is named.
-    """
-    tests = _tests_of_each_range(facts)
-    if not tests:
-        return
-    p_values = [it.p_value for it in tests]
-    # A cluster can lie in several ranges, and only Holm's procedure holds for tests that depend on each other.
-    together = chi_square_of(p_values) if facts.lookup.result.independent_cases else min(holm(p_values))
-    clear = [it for it in tests if it.matters and it.p_value < facts.significance]
-    named = min(clear or tests, key=lambda it: it.p_value)
-    yield Suspicion(named.message, together, matters=bool(clear))
-
-
-def _tests_of_each_range(facts: Facts) -> list[Suspicion]:
-    lines, of_amount = facts.lines("error_by_prediction"), is_amount(facts)
-    if len(lines) < 2:
-        return []
-    overall, tests = miss_of(facts, of_amount=of_amount), []
-    if overall and (overall.p_value > facts.significance or abs(overall.bias.value) < overall.bar(least_bias(facts))):
-        overall = None
-    lines = [line for line in lines if not math.isnan(line["p_value"])]
-    parts = [_as_part(facts, line) for line in lines]
-    at_one_dispersion = p_values_at_one_dispersion(parts, power_of_the_family(facts))
-    for line, part, pooled_p_value in zip(lines, parts, at_one_dispersion, strict=True):
-        bias = part.bias
-        miss = Miss(bias, line["observed"] if of_amount else None)
-        message = says(
-            "range_overestimates" if bias.value > 0 else "range_underestimates",
-            low=facts.number(line["low"]),
-            high=facts.number(line["high"]),
-            predicted=facts.number(line["observed"] + line["bias"]),
-            observed=facts.number(line["observed"]),
-        )
-        is_large = abs(bias.value) > miss.bar(LEAST_PART_OF_MAE * line["mae"])
-        p_value = max(line["p_value"], miss.p_value, _p_of_sharing(miss, overall), pooled_p_value)
-        tests.append(Suspicion(message, p_value, is_large))
-    return tests
-
-
-def _as_part(facts: Facts, line: dict[str, float]) -> BiasedPart:
-    bias = Uncertain.of(line["bias"], line["lower"], line["upper"], facts.lookup.result.settings.confidence)
-    return BiasedPart(line["cases"], line["observed"], bias)
-
-
-def _p_of_sharing(part: Miss, overall: Miss | None) -> float:
-    """A range is not to blame for a bias that all rows have, whether in units or in proportion."""
-    if overall is None:
-        return 0.0
-    in_proportion = part.ratio.p_value(overall.ratio.value) if part.ratio and overall.ratio else 0
-    return max(part.bias.p_value(overall.bias.value), in_proportion)
 
 
 def _of_baseline(facts: Facts, key: str) -> str:
