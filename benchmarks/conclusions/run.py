@@ -6,7 +6,7 @@
 
 generators.py, scenarios.py and models.py say what is simulated. formulas.py, truths.py and plain_tests.py give
 the right answers without reportgen. score_intervals.py and score_findings.py compare reportgen's with them.
-The files named second_* hold a second set of models, mostly regressions.
+The files named second_* and third_* hold further sets of models, mostly regressions.
 """
 
 import argparse
@@ -16,12 +16,13 @@ import models
 import score_findings
 import score_intervals
 import second_models
+import third_models
 import truths
 from scenarios import SCENARIOS
 from threadpoolctl import threadpool_limits
 
-TRUE_MODELS = models.TRUE_MODELS + second_models.TRUE_MODELS
-FAULTS = models.FAULTS + second_models.FAULTS
+TRUE_MODELS = models.TRUE_MODELS + second_models.TRUE_MODELS + third_models.TRUE_MODELS
+FAULTS = models.FAULTS + second_models.FAULTS + third_models.FAULTS
 
 
 def use_one_thread():
