@@ -5,22 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.predictions import Codes, Floats, Model, Predictions
-from reportgen.statistics.arrays import by_chunk
-from reportgen.statistics.weighting import Weighting
 
 LEVEL = 0.05  # over all of the tests, by Bonferroni's rule
 
 
 def shows_dependence(rows: Predictions, stretch: Codes, per_block: int) -> bool:
     """In any model's errors, or in how much better it does than the first. So many stretches of time make a block."""
-    cases = Weighting(len(rows), rows.count)
+    count = rows.count
     series = list(_errors_and_differences(rows))
     if rows.cluster is not None:  # the rows of a cluster are known to be alike, so it enters once
         _, first_rows, cluster = np.unique(rows.cluster, return_index=True, return_inverse=True)
-        sizes = cases.tally(cluster, len(first_rows))
-        series = [cases.tally(cluster, len(first_rows), it) / sizes for it in series]
-        stretch, cases = stretch[first_rows], Weighting(len(first_rows))
-    return any(_p_value(values, cases, stretch, per_block) < LEVEL / len(series) for values in series)
+        series = [_totals(cluster, it, count) / np.bincount(cluster, count) for it in series]
+        stretch, count = stretch[first_rows], None
+    return any(_p_value(values, count, stretch, per_block) < LEVEL / len(series) for values in series)
+
+
+def _totals(codes: Codes, values: Floats, count: Floats | None) -> Floats:
+    return np.bincount(codes, values if count is None else values * count).astype(np.float64)
 
 
 def _errors_and_differences(rows: Predictions) -> Iterator[Floats]:
@@ -46,7 +47,7 @@ def _errors(rows: Predictions, model: Model) -> Floats:
     return np.asarray(predicted != rows.truth, float)
 
 
-def _p_value(values: Floats, cases: Weighting, stretch: Codes, per_block: int) -> float:
+def _p_value(values: Floats, count: Floats | None, stretch: Codes, per_block: int) -> float:
     """The F test of a nested analysis of variance: of stretches within their block, against rows within their stretch.
 
     One lasting change in the model is no dependence. It falls in one block, so the most uneven block is set aside.
@@ -57,11 +58,9 @@ def _p_value(values: Floats, cases: Weighting, stretch: Codes, per_block: int) -
     if not 0 < scale < np.inf:
         return 1.0
     values = values / scale
-    stretches = int(stretch.max()) + 1
-    sizes, sums = cases.tally(stretch, stretches), cases.tally(stretch, stretches, values)
+    sizes, sums = np.bincount(stretch, count), _totals(stretch, values, count)
     means = sums / np.maximum(sizes, 1)
-    deviations = by_chunk(lambda part: (values[part] - means.take(stretch[part])) ** 2, len(values))
-    squares = cases.tally(stretch, stretches, deviations)
+    squares = _totals(stretch, (values - means[stretch]) ** 2, count)
 
     present = np.flatnonzero(sizes)
     sizes, sums, means, squares = (it[present] for it in (sizes, sums, means, squares))
