@@ -81,3 +81,33 @@ def test_intervals_hold_with_it_and_not_without(monkeypatch, departure, draw, id
     with_it, without = coverage(ALL), coverage(replace(ALL, **{departure: False}))
     assert with_it >= 0.9
     assert without <= with_it - 0.03
+
+
+def test_prior_cases_do_not_grow_with_the_number_of_classes():
+    """One for each of 40 classes would drag every replicate of a good model below its value."""
+    rng, truth = np.random.default_rng(1), (np.arange(600) % 40).astype(np.int16)
+
+    def is_covered():
+        label = np.where(rng.random(600) < 0.95, truth, (truth + 1) % 40)
+        rows = Predictions(TASKS["multiclass"], truth, tuple(map(str, range(40))), (Model("m", label=label),))
+        row = result_of(rows, {"measures": ["balanced_accuracy"], "replicates": 199}, series=False).measures[0]
+        return row.low <= 0.95 <= row.high
+
+    assert np.mean([is_covered() for _ in range(100)]) >= 0.88
+
+
+def test_a_weighted_difference_is_no_surer_than_either_share():
+    """The two models often part on light cases alone, when a few heavy ones would have turned the difference."""
+    rng, weight = np.random.default_rng(1), np.where(np.arange(230) < 30, 10.0, 1.0)
+
+    def is_covered():
+        only_first = rng.random(230) < np.where(weight > 1, 0.05, 0.0)
+        only_second = rng.random(230) < np.where(weight > 1, 0.0, 0.03)
+        truth, is_hard = np.arange(230) % 2 == 0, (rng.random(230) < 0.3) & ~only_first & ~only_second
+        labels = {"a": truth ^ (is_hard | only_second), "b": truth ^ (is_hard | only_first)}
+        models = tuple(Model(name, label=label.astype(np.int8)) for name, label in labels.items())
+        rows = Predictions(TASKS["binary"], truth.astype(np.int8), ("no", "yes"), models, weight=weight)
+        row = result_of(rows, {"measures": ["accuracy"]}, series=False).measures[-1]
+        return row.low <= (200 * 0.03 - 300 * 0.05) / 500 <= row.high
+
+    assert np.mean([is_covered() for _ in range(300)]) >= 0.9

@@ -58,7 +58,7 @@ def _p_value(values: Floats, count: Floats | None, stretch: Codes, per_block: in
     if not 0 < scale < np.inf:
         return 1.0
     values = values / scale
-    sizes, sums = np.bincount(stretch, count), _totals(stretch, values, count)
+    sizes, sums = np.bincount(stretch, count).astype(np.float64), _totals(stretch, values, count)
     means = sums / np.maximum(sizes, 1)
     squares = _totals(stretch, (values - means[stretch]) ** 2, count)
 
