@@ -111,3 +111,18 @@ def test_a_weighted_difference_is_no_surer_than_either_share():
         return row.low <= (200 * 0.03 - 300 * 0.05) / 500 <= row.high
 
     assert np.mean([is_covered() for _ in range(300)]) >= 0.9
+
+
+def test_two_models_may_differ_though_they_agree_on_a_few_cases():
+    """The second is wrong on 4% more of the cases, which 40 rows often fail to show."""
+    rng, truth = np.random.default_rng(1), np.arange(40) % 2 == 0
+
+    def is_covered():
+        luck = rng.random(40)
+        scores = {"a": np.where(truth ^ (luck < 0.2), 0.9, 0.1), "b": np.where(truth ^ (luck < 0.24), 0.8, 0.2)}
+        models = tuple(Model(name, score, is_probability=True) for name, score in scores.items())
+        rows = Predictions(TASKS["binary"], truth.astype(np.int8), ("no", "yes"), models)
+        row = result_of(rows, {"measures": ["balanced_accuracy"], "replicates": 199}, series=False).measures[-1]
+        return row.low is not None and row.low <= -0.04 <= row.high
+
+    assert np.mean([is_covered() for _ in range(200)]) >= 0.9
