@@ -9,8 +9,7 @@ MINOR_MEASURES = {
     *("tp", "fp", "fn", "tn", "error_rate", "expected_agreement", "false_positive_rate", "f_beta", "youden_j"),
     *("precision_micro", "sensitivity_micro", "f1_micro", "precision_weighted", "sensitivity_weighted", "f1_weighted"),
     *("sensitivity_macro", "pr_auc", "pr_auc_trapezoid", "closest_threshold", "roc_auc_weighted"),
-    *("clipped_cases", "brier_miscalibration", "brier_discrimination", "brier_uncertainty"),
-    *("class_oe_ratio", "overconfidence"),
+    *("class_oe_ratio", "clipped_cases", "brier_miscalibration", "brier_discrimination", "brier_uncertainty"),
     *("mse", "rroc_over", "rroc_under", "rroc_area"),
 }
 MINOR_FIGURES = {"thresholds", "gains", "lift", "scores", "ks", "probabilities", "prevalence", "rroc"}

@@ -63,7 +63,7 @@ def test_a_fifth_that_lacks_large_claims_is_seldom_blamed(family, most):
         rate = rng.lognormal(-2.4, 0.6, 3000)
         cost = rng.poisson(rate) * rng.lognormal(-1.125, 1.5, 3000)
         findings = evaluate(truth=cost, predicted=rate, family=family, intervals=False).findings
-        return "range_overestimates" in [it.kind for it in findings]
+        return ("warning", "range") in [(it.level, it.topic) for it in findings]
 
     assert sum(map(blamed, range(60))) <= most
 

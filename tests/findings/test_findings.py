@@ -104,6 +104,7 @@ WARNINGS = {
     "underestimates_amount": lambda: run(claims(predict=lambda mean: mean / 2)),
     "range_overestimates": lambda: run(values(predict=lambda signal: np.maximum(signal, -2))),
     "range_underestimates": lambda: run(values(predict=lambda signal: np.minimum(signal, 2))),
+    "range_both_ways": lambda: run(values(predict=lambda signal: 1.2 * signal)),
     "clipped_cases": lambda: evaluate(truth=[1, 1, 0], score=[0, 0.8, 0.1]),
     "overestimates": lambda: run(values(predict=lambda signal: signal + 0.5)),
     "underestimates": lambda: run(values(predict=lambda signal: signal - 0.5)),

@@ -12,6 +12,7 @@ from reportgen.findings.claims import Claim, Facts, Suspicion, only_the_stronges
 from reportgen.findings.dispersion import BiasedPart, p_values_at_one_dispersion
 from reportgen.findings.rules.bias import LEAST_PART_OF_MAE, Miss, is_amount, least_bias, miss_of, power_of_the_family
 from reportgen.findings.significance import Uncertain
+from reportgen.texts import Message
 
 
 class TestedRange(NamedTuple):
@@ -22,17 +23,26 @@ class TestedRange(NamedTuple):
 
 @rule("range", "model")
 def shape_of_the_bias(facts: Facts) -> Iterator[Claim]:
-    """Predictions that are too spread out or wrongly curved are off in several ranges. The clearest is named."""
-    tests = [it.test for it in _ranges(facts)]
-    if not tests:
+    """Predictions that are too spread out or wrongly curved are off in several ranges, and mostly both ways."""
+    ranges = sorted(_ranges(facts), key=lambda it: it.test.p_value)
+    if not ranges:
         return
     p_value = facts.lines("error_by_prediction")[0].get("shape_p_value", math.nan)
     if math.isnan(p_value):
         return
-    clear = [it for it in tests if it.matters and it.p_value < facts.significance]
-    named = min(clear or tests, key=lambda it: it.p_value)
+    clear = [it for it in ranges if it.test.matters and it.test.p_value < facts.significance]
     # A bias that all rows share has a shape too: a shift does in proportion, and a factor does in units.
-    yield Suspicion(named.message, p_value, matters=bool(clear) and _clear_overall_bias(facts) is None)
+    matters = bool(clear) and _clear_overall_bias(facts) is None
+    yield Suspicion(_clearest_on_each_side(clear or ranges), p_value, matters)
+
+
+def _clearest_on_each_side(ranges: list[TestedRange]) -> Message:
+    too_high = [it.test.message for it in ranges if it.miss.bias.value > 0]
+    too_low = [it.test.message for it in ranges if it.miss.bias.value <= 0]
+    if not (too_high and too_low):
+        return ranges[0].test.message
+    of_too_low = {f"other_{name}": shown for name, shown in too_low[0].fields.items()}
+    return Message("finding.range_both_ways", {**too_high[0].fields, **of_too_low})
 
 
 @rule("range", "model", explained_by=(shape_of_the_bias,))
