@@ -10,6 +10,7 @@ too small where a range happens to lack the rare large outcomes. One dispersion 
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -40,7 +41,8 @@ class Errors:
         return Errors(design, observed, predicted, unit, of_amount=predicted.min() > 0 and observed.min() >= 0)
 
     def pearson(self, observed: Floats, predicted: Floats, power: float) -> Floats:
-        return (predicted - observed) / self.unit / (predicted / self.unit) ** (power / 2)
+        errors = (predicted - observed) / self.unit
+        return errors / (predicted / self.unit) ** (power / 2) if power else errors
 
     def shared_bias(self, predicted: Floats, power: float) -> Floats:
         """What Pearson's residuals follow when all rows are off alike: by one factor for amounts, else by one shift."""
@@ -76,7 +78,7 @@ def p_value_of_shape(errors: Errors, edges: Floats, power_of_family: float | Non
     def terms(part: slice) -> Floats:
         predicted = errors.predicted[part]
         residuals = errors.pearson(errors.observed[part], predicted, power)
-        position = np.interp(predicted, edges, np.linspace(-1, 1, len(edges)))
+        position = _position(predicted, edges)
         return np.vstack([errors.shared_bias(predicted, power), legvander(position, degree).T[1:], residuals])
 
     products = _mean_products(design, terms)
@@ -95,6 +97,14 @@ def p_value_of_shape(errors: Errors, edges: Floats, power_of_family: float | Non
     of_what_is_left = products[POLYNOMIALS, POLYNOMIALS] - np.outer(slopes, products[SHARED, POLYNOMIALS])
     at_one_dispersion = of_what_is_left * products[RESIDUALS, RESIDUALS] / design.cases
     return max(_adjusted_wald(means, it, design.units) for it in (linearised, at_one_dispersion))
+
+
+def _position(predicted: Floats, edges: Floats) -> Floats:
+    """From how much of each range lies below the prediction. `np.interp` gives the same, but takes far longer."""
+    passed = np.zeros(len(predicted))
+    for low, high in pairwise(edges):
+        passed += (predicted.clip(low, high) - low) / (high - low)
+    return 2 * passed / (len(edges) - 1) - 1
 
 
 def _mean_products(design: Design, terms: OfRows) -> Floats:
