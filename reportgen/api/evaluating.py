@@ -71,11 +71,11 @@ def evaluation_of(
     drawings: dict[DrawnFor, Drawings] = {}
 
     def prepare_pages(result: Result) -> None:
-        if set(formats or ()) - {"json"}:
+        if drawn := set(formats or ()) - {"json"}:
             from reportgen.figures import draw_for_a_report
 
             progress("Drawing")
-            wanted = DrawnFor(options.lang or Look.lang, bool(options.full))
+            wanted = DrawnFor(options.lang or Look.lang, bool(options.full) or drawn == {"figures"})
             drawings[wanted] = draw_for_a_report(result, Texts(wanted.language), full=wanted.full)
         if "pdf" in (formats or ()):
             import_weasyprint()
