@@ -73,11 +73,11 @@ exact_binomial <- function(share, n, expected, confidence) {
 }
 
 # How the variance of an amount grows with its mean: as the family says, or as a normal likelihood prefers.
-power_of_variance <- function(view, y, mu) {
+power_of_variance <- function(view, error, mu) {
   if (!is.null(view$settings$variance_power)) return(as.double(view$settings$variance_power))
-  candidates <- if (any(y == 0)) 0:1 else 0:2
+  candidates <- if (any(observed(view) == 0)) 0:1 else 0:2
   deviances <- vapply(candidates, function(power) {
-    log(mean_of(view, (y - mu)^2 / mu^power)) + mean_of(view, log(mu^power))
+    log(mean_of(view, error^2 / mu^power)) + mean_of(view, log(mu^power))
   }, 0)
   candidates[which.min(deviances)][1]
 }
@@ -104,12 +104,11 @@ shape_p_value <- function(view, edges) {
   x <- stats::approx(edges, seq(-1, 1, length.out = length(edges)), point(view), rule = 2)$y
   legendre <- cbind(x, (3 * x^2 - 1) / 2, (5 * x^3 - 3 * x) / 2)[, seq_len(degree), drop = FALSE]
   largest <- max(abs(range(observed(view), point(view))))
-  y <- observed(view) / largest
   mu <- point(view) / largest
   pearson <- residual(view) / largest
   shared <- rep(1, length(mu))
-  if (all(point(view) > 0) && all(y >= 0)) {
-    spread <- sqrt(mu^power_of_variance(view, y, mu))
+  if (all(point(view) > 0) && all(observed(view) >= 0)) {
+    spread <- sqrt(mu^power_of_variance(view, pearson, mu))
     pearson <- pearson / spread
     shared <- mu / spread
   }
