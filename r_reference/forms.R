@@ -12,7 +12,7 @@ share <- function(hits, misses, is_hit, is_miss = !is_hit, same_cases = TRUE, to
   form("share", environment())
 }
 
-# The weighted sum of `numerator` over that of `denominator`. `most` is the largest value that it can have.
+# The weighted sum of `numerator` over that of `denominator`. `most` is the largest size that it can have.
 ratio <- function(numerator, denominator = NULL, signed = FALSE, most = Inf, always_on_log_scale = FALSE,
                   to = identity, slope = function(value) 1) {
   form("ratio", environment())
@@ -146,7 +146,7 @@ form_oe_ratio <- function(view, at) {
 form_class_oe_ratio <- function(view, at) ratio(as.double(view$truth == at), class_scores(view)[, at])
 form_overconfidence <- function(view, at) {
   x <- forecasts(view)
-  ratio(x$p - x$came_true, signed = TRUE)
+  ratio(x$p - x$came_true, signed = TRUE, most = 1)
 }
 form_brier_skill <- function(view, at) {
   shares <- class_shares(view)

@@ -126,7 +126,7 @@ interval_of_ratio <- function(view, form) {
     ratio_error(view, form$numerator, form$denominator %||% 1)
   }
   reach <- t_of(view, degrees_of_freedom(view, influence_of(view, form))) * error
-  if (form$signed) return(like(around(value, reach), error))
+  if (form$signed) return(like(cut_to(around(value, reach), -form$most, form$most), error))
   on_log_scale <- departs(view) || form$always_on_log_scale
   bounds <- if (on_log_scale) exp(around(log(value), reach / value)) else around(value, reach)
   like(cut_to(bounds, 0, form$most), error)
@@ -169,7 +169,8 @@ paired_t <- function(view, ours, theirs) {
   difference <- sides[[1]]$value - sides[[2]]$value
   influence <- sides[[1]]$influence - sides[[2]]$influence
   # Two ways to the same losses, as when models differ by a constant, part only by rounding.
-  t_test_of(view, difference, influence, ours$most %||% Inf, RELATIVE_TIE * abs(sides[[1]]$value))
+  widest <- (ours$most %||% Inf) * if (isTRUE(ours$signed)) 2 else 1
+  t_test_of(view, difference, influence, widest, RELATIVE_TIE * abs(sides[[1]]$value))
 }
 
 t_test_of <- function(view, difference, influence, most, rounding = 0) {

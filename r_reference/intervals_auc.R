@@ -50,6 +50,8 @@ auc_precision <- function(view, at) {
       NA_real_
     } else if (suits_proc(view)) {
       sqrt(published(pROC::var(proc_curve(ranking(view)), method = "delong")))
+    } else if (design_of(view)$is_simple) {
+      sqrt(simple_auc_variance(view, positive, placement)) # also where censoring leaves all weights equal
     } else {
       total_error(view, influence)
     }
