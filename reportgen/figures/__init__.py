@@ -5,7 +5,7 @@ To add a figure, write a function that draws on an `Axes`, and give it a line in
 
 from collections.abc import Collection
 
-from reportgen.brevity import hidden_figures
+from reportgen.brevity import held_by_page_one, hidden_figures
 from reportgen.figures.catalogue import FIGURES
 from reportgen.figures.plans import FigureKey, FigurePlan
 from reportgen.figures.svg import as_svg, report_settings
@@ -16,20 +16,13 @@ from reportgen.texts import Texts
 
 __all__ = ["FigureKey", "draw_figures", "draw_for_a_report", "plan_figures"]
 
-# By what page one shows: the figures that the sections then leave out.
-HELD_BY_PAGE_ONE = {
-    "key_amounts": ("oe_by_decile", "lorenz"),
-    "smooth_calibration": ("smooth_calibration",),
-    "grades": ("grades",),
-}
-
 
 def draw_for_a_report(result: Result, texts: Texts, *, full: bool) -> dict[FigureKey, str]:
     if full:  # this also serves --figures, which writes each figure on its own
         return draw_figures(result, texts)
     hidden = hidden_figures(result.settings, TASKS[result.task])
     plans = plan_figures(result, texts, [name for name in FIGURES if name not in hidden])
-    held = {name for key in plans for name in HELD_BY_PAGE_ONE.get(key.shows or "", ())}
+    held = held_by_page_one(key.shows for key in plans)
     return {key: as_svg(plan) for key, plan in plans.items() if key.name not in held}
 
 

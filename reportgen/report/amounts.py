@@ -16,8 +16,7 @@ MEASURES = ("deviance", "deviance_explained", "oe_ratio", "lorenz_gini")
 
 def amounts(lookup: Lookup, words: Wording, gallery: Gallery) -> Iterator[Block]:
     yield from measure_tables(lookup, words, [MeasureAt(id) for id in MEASURES])
-    if not gallery.leads_with("key_amounts"):
-        yield from gallery.in_pairs("oe_by_decile", "lorenz")
+    yield from gallery.in_pairs("oe_by_decile", "lorenz")
     for model in lookup.featured_models:
         yield from _by_decile(lookup, words, model)
     yield from gallery.in_pairs("double_lift")

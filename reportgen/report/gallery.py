@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from reportgen.brevity import held_by_page_one
 from reportgen.report.blocks import Figure, Image
 from reportgen.result import Result
 from reportgen.texts import Texts
@@ -31,10 +32,6 @@ class Gallery:
             note = image.note if part == parts[-1] else ""
             yield _figure(replace(image, label=image.label if labelled else "", note=note, wide=True))
 
-    def leads_with(self, kind: str) -> bool:
-        """Page one shows this figure, so its section need not."""
-        return any(key.shows == kind for key in self.drawings)
-
     def with_twins(self, *kinds: str) -> Iterator[Figure]:
         parity, texts = self.result.parity, self.texts
         twins = {figure.name: figure.svg[texts.language] for figure in parity.figures if texts.language in figure.svg}
@@ -50,8 +47,10 @@ class Gallery:
             yield _figure(*pair)
 
     def _images(self, *kinds: str) -> list[Image]:
-        """Every figure of these kinds, such as each model's confusion matrix."""
-        return [self._image(key, kind) for kind in kinds for key in self.drawings if key.name == kind]
+        """Every figure of these kinds, such as each model's confusion matrix, unless page one holds it."""
+        held = held_by_page_one(key.shows for key in self.drawings)
+        wanted = [kind for kind in kinds if kind not in held]
+        return [self._image(key, kind) for kind in wanted for key in self.drawings if key.name == kind]
 
     def _image(self, key: "FigureKey", kind: str) -> Image:
         texts, models = self.texts, self.result.models

@@ -22,8 +22,7 @@ def grades(lookup: Lookup, words: Wording, gallery: Gallery) -> Iterator[Block]:
     for model in lookup.featured_models:
         if ids := [id for id in TABLE if lookup.rows(id, model)]:
             yield from _table(lookup, words, model, ids)
-    if not gallery.leads_with("grades"):
-        yield from gallery.in_pairs("grades")
+    yield from gallery.in_pairs("grades")
 
 
 def _table(lookup: Lookup, words: Wording, model: str, ids: Sequence[str]) -> Iterator[Block]:

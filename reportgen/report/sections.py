@@ -96,9 +96,10 @@ def ranking(lookup: Lookup, words: Wording, gallery: Gallery) -> Iterator[Block]
 
 def probabilities(lookup: Lookup, words: Wording, gallery: Gallery) -> Iterator[Block]:
     yield from _family_tables(lookup, words, "probabilities")
-    smooth = [] if gallery.leads_with("smooth_calibration") else ["smooth_calibration"]
     # In the short report the reliability diagram has a free place beside it, which the decision curve takes.
-    yield from gallery.in_pairs(*smooth, "reliability", "probabilities" if lookup.full else "decision_curve")
+    yield from gallery.in_pairs(
+        "smooth_calibration", "reliability", "probabilities" if lookup.full else "decision_curve"
+    )
 
 
 def decisions(lookup: Lookup, words: Wording, gallery: Gallery) -> Iterator[Block]:
