@@ -20,15 +20,14 @@ design_of_rows <- function(view, rows) {
 
 mean_in_design <- function(design, x) sum(design$mass * x) / sum(design$mass)
 
-variance_in_design <- function(design, x) {
-  of_row <- design$mass * (x - mean_in_design(design, x)) / sum(design$mass)
-  squares <- if (is.null(design$cluster)) {
-    design$count * (of_row / design$count)^2
-  } else {
-    rowsum(of_row, design$cluster)^2
-  }
-  sum(squares) * design$units / (design$units - 1)
+# The linearised covariance of the columns' means.
+covariance_in_design <- function(design, x, means) {
+  of_row <- design$mass * sweep(x, 2, means) / sum(design$mass)
+  totals <- if (is.null(design$cluster)) of_row / sqrt(design$count) else rowsum(of_row, design$cluster)
+  crossprod(totals) * design$units / (design$units - 1)
 }
+
+variance_in_design <- function(design, x) drop(covariance_in_design(design, matrix(x), mean_in_design(design, x)))
 
 untested <- c(lower = NA_real_, upper = NA_real_, p_value = NA_real_)
 
@@ -80,13 +79,6 @@ power_of_variance <- function(view, error, mu) {
     log(mean_of(view, error^2 / mu^power)) + mean_of(view, log(mu^power))
   }, 0)
   candidates[which.min(deviances)][1]
-}
-
-# The linearised covariance of the columns' means.
-covariance_in_design <- function(design, x, means) {
-  of_row <- design$mass * sweep(x, 2, means) / sum(design$mass)
-  totals <- if (is.null(design$cluster)) of_row / sqrt(design$count) else rowsum(of_row, design$cluster)
-  crossprod(totals) * design$units / (design$units - 1)
 }
 
 # The adjusted Wald test that all the means are 0.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.intervals.interval import student_quantile, two_sided_p
 from reportgen.predictions import Floats
 
 
@@ -25,8 +26,6 @@ class OverFolds(NamedTuple):
 
 def over_folds(values: Floats, k: float, confidence: float) -> OverFolds:
     """A fold holds one in `k` of the cases."""
-    from scipy.special import stdtr, stdtrit
-
     folds = len(values)
     if folds == 0:
         return OverFolds(math.nan)
@@ -37,8 +36,8 @@ def over_folds(values: Floats, k: float, confidence: float) -> OverFolds:
     if k <= 1:
         return OverFolds(mean, sd)
     error = sd * math.sqrt(1 / folds + 1 / (k - 1))
-    reach = float(stdtrit(folds - 1, (1 + confidence) / 2)) * error
+    reach = student_quantile(confidence, folds - 1) * error
     if error == 0:  # every fold has the same value
         return OverFolds(mean, sd, mean, mean, p_value=1.0 if mean == 0 else 0.0)
-    p_value = 2 * float(stdtr(folds - 1, -abs(mean) / error))
+    p_value = two_sided_p(mean / error, folds - 1)
     return OverFolds(mean, sd, mean - reach, mean + reach, p_value)

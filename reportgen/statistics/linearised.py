@@ -7,7 +7,7 @@ unit, which is a cluster or else a case, and the variance is that of a sum of su
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -74,7 +74,8 @@ class Design:
         weight, count = self.rows.weight, self.rows.count
         if self.cluster is not None:
             of_rows = by_chunk(lambda part: np.asarray(values(part), np.float64), len(self.rows))
-            yield self.weighting.tally(self.cluster, int(self.units), of_rows), None
+            by_cluster = partial(self.weighting.tally, self.cluster, int(self.units))
+            yield np.apply_along_axis(by_cluster, -1, of_rows), None
             return
         for part in chunks(len(self.rows)):
             totals = np.asarray(values(part), np.float64)
@@ -91,12 +92,7 @@ class Design:
 
     def covariance(self, influences: OfRows) -> Floats:
         """The square of `spread`'s error, for several estimates at once. `influences` gives a line for each."""
-        if self.cluster is None:
-            pieces = self.unit_totals(influences)
-        else:
-            lines = by_chunk(influences, len(self.rows))
-            totals = np.array([self.weighting.tally(self.cluster, int(self.units), line) for line in lines])
-            pieces = iter([(totals, None)])
+        pieces = self.unit_totals(influences)
         products = [np.einsum("ji,ki", it if count is None else it * count, it) for it, count in pieces]
         return np.sum(products, axis=0) * self.units / (self.units - 1)
 

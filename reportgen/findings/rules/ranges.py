@@ -59,12 +59,13 @@ def _ranges(facts: Facts) -> list[TestedRange]:
     lines = facts.lines("error_by_prediction")
     if len(lines) < 2:
         return []
-    return [_tested(facts, line) for line in lines if not math.isnan(line["p_value"])]
+    of_amount = is_amount(facts)
+    return [_tested(facts, line, of_amount=of_amount) for line in lines if not math.isnan(line["p_value"])]
 
 
-def _tested(facts: Facts, line: dict[str, float]) -> TestedRange:
+def _tested(facts: Facts, line: dict[str, float], *, of_amount: bool) -> TestedRange:
     bias = Uncertain.of(line["bias"], line["lower"], line["upper"], facts.lookup.result.settings.confidence)
-    miss = Miss(bias, line["observed"] if is_amount(facts) else None)
+    miss = Miss(bias, line["observed"] if of_amount else None)
     message = says(
         "range_overestimates" if bias.value > 0 else "range_underestimates",
         low=facts.number(line["low"]),
