@@ -11,7 +11,7 @@ from reportgen.measures.amounts import has_a_total_to_share, observed_over_predi
 from reportgen.measures.registry import Needs
 from reportgen.measures.regression import POINT, observed_mean
 from reportgen.predictions import Floats
-from reportgen.statistics.arrays import Positions
+from reportgen.statistics.arrays import Positions, limits_below
 from reportgen.statistics.estimate import Ratio
 from reportgen.statistics.evidence import Evidence
 from reportgen.statistics.linearised import Design
@@ -73,7 +73,7 @@ def oe_by_decile(e: Evidence, low: Floats, high: Floats) -> CurveColumns:
 
 @curve(A_TOTAL, lambda e: {"up_to": equal_shares(e, e.point, LORENZ_POINTS)["high"]})
 def lorenz(e: Evidence, up_to: Floats) -> CurveColumns:
-    cells = up_to.searchsorted(e.point)
+    cells = limits_below(e.point, up_to)
     exposure = e.weighting.tally(cells, len(up_to)).cumsum()
     observed = e.weighting.tally(cells, len(up_to), e.truth).cumsum()
     return {"exposure_share": exposure / exposure[-1], "observed_share": observed / observed[-1]}

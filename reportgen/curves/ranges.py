@@ -12,7 +12,7 @@ from reportgen.curves.survival import calibration_of_risk_groups, ranges_of_risk
 from reportgen.measures.probabilities import CLASS_PROBABILITIES, TOP_LABEL
 from reportgen.measures.regression import POINT
 from reportgen.predictions import Floats
-from reportgen.statistics.arrays import Positions, RowValues
+from reportgen.statistics.arrays import Positions, RowValues, limits_below
 from reportgen.statistics.bias_shape import Errors, p_value_of_shape
 from reportgen.statistics.evidence import Evidence
 from reportgen.statistics.linearised import Design
@@ -24,16 +24,14 @@ CASES_FOR_TENTHS = 200
 
 
 def equal_shares(e: Evidence, values: Floats, count: int) -> CurveColumns:
-    """Tied values stay together, so there may be fewer ranges."""
     ordered = Ordered.of(values.copy(), e.weighting.mass)
-    ends = ordered.quantiles(np.arange(1, count) / count)[0]
-    high = np.unique(np.r_[ends, ordered.values[-1]])
+    high = ordered.ends_of_equal_shares(count)
     return {"low": np.r_[ordered.values[0], high[:-1]], "high": high}
 
 
 def rows_by_range(values: Floats, high: Floats) -> Iterator[Positions]:
-    for above, up_to in zip([-np.inf, *high[:-1]], high, strict=True):
-        yield np.flatnonzero((values > above) & (values <= up_to))
+    ranges = limits_below(values, high)
+    return (np.flatnonzero(ranges == position) for position in range(len(high)))
 
 
 def as_columns(lines: Sequence[dict[str, float]]) -> CurveColumns:

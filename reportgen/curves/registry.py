@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from reportgen.measures.registry import Needs
 from reportgen.predictions import Floats
-from reportgen.statistics.arrays import by_chunk
+from reportgen.statistics.arrays import by_chunk, limits_below
 from reportgen.statistics.evidence import Evidence
 
 CurveColumns: TypeAlias = dict[str, NDArray[Any]]  # of floats, counts or flags, all of one length
@@ -68,7 +68,7 @@ def range_of(values: Floats, low: Floats, high: Floats) -> NDArray[np.int16]:
     """Which of the rising ranges holds each value; one past the last for a value in none."""
 
     def locate(part: slice) -> NDArray[np.int16]:
-        found = high.searchsorted(values[part])
+        found = limits_below(values[part], high)
         inside = (values[part] > low.take(found, mode="clip")) | (values[part] == low[0])
         return np.where(inside, found, len(high)).astype(np.int16)
 

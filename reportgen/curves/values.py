@@ -8,7 +8,7 @@ from reportgen.curves.registry import CurveColumns, curve, equal_ranges, range_o
 from reportgen.measures.registry import Needs
 from reportgen.measures.regression import POINT, baseline_errors, observed_mean
 from reportgen.predictions import Floats
-from reportgen.statistics.arrays import by_chunk
+from reportgen.statistics.arrays import limits_below
 from reportgen.statistics.evidence import Evidence
 from reportgen.statistics.stretch import knee_of
 
@@ -31,8 +31,7 @@ def _ranges_as_drawn(e: Evidence, values: Floats, count: int) -> CurveColumns:
 
 
 def _share_up_to(e: Evidence, values: Floats, limits: Floats) -> Floats:
-    cells = by_chunk(lambda part: limits.searchsorted(values[part]).astype(np.int16), len(values))
-    return e.weighting.tally(cells, len(limits) + 1).cumsum()[:-1] / e.total
+    return e.weighting.tally(limits_below(values, limits), len(limits) + 1).cumsum()[:-1] / e.total
 
 
 def _tolerances(e: Evidence) -> CurveColumns:
@@ -49,7 +48,7 @@ def rec(e: Evidence, tolerance: Floats) -> CurveColumns:
 
 def _overshoot(e: Evidence, residuals: Floats, shifts: Floats) -> Floats:
     """Σ max(s − e, 0) at each rising shift, built up from terms that are never negative, so that nothing cancels."""
-    cells = by_chunk(lambda part: shifts.searchsorted(residuals[part]).astype(np.int16), len(residuals))
+    cells = limits_below(residuals, shifts)
     size = len(shifts) + 1
     within = e.weighting.tally(cells, size, shifts.take(cells, mode="clip") - residuals)[:-1]
     earlier = e.weighting.tally(cells, size).cumsum()[:-2]

@@ -51,6 +51,19 @@ def by_chunk(compute: Callable[[slice], NDArray[Entry]], length: int) -> NDArray
     return whole
 
 
+def limits_below(values: RowValues, limits: Floats) -> NDArray[np.int16]:
+    """How many limits each value exceeds. With up to a few hundred limits, counting is faster than searching."""
+
+    def count(part: slice) -> NDArray[np.int16]:
+        piece = np.ascontiguousarray(values[part])
+        exceeded = np.zeros(len(piece), np.min_scalar_type(len(limits)))
+        for limit in limits:
+            exceeded += (piece > limit).view(np.uint8)
+        return exceeded.astype(np.int16)
+
+    return by_chunk(count, len(values))
+
+
 def side_by_side(work: Callable[[Item], Answer], items: Sequence[Item], rows: int) -> list[Answer]:
     """Map over items in threads when the work is long enough: numpy sorts and searches without the GIL."""
     if rows < ROWS_WORTH_A_THREAD or len(items) < 2:

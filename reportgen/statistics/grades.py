@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.predictions import Codes, Floats, Grouping
-from reportgen.statistics.arrays import TIE, Flags, ratio
+from reportgen.statistics.arrays import TIE, Flags, limits_below, ratio
 from reportgen.statistics.ordered import Ordered
 from reportgen.statistics.weighting import Weighting
 
-DECILES = np.arange(1, 10) / 10
+TENTHS = 10
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,7 @@ class GradeTable:
 
 
 def _deciles(risk: Floats, weighting: Weighting) -> Grouping:
-    """Numbered from the riskiest. Each ends at a decile, so tied scores stay together and there may be fewer."""
-    ordered = Ordered.of(risk.copy(), weighting.mass)
-    deciles, _ = ordered.quantiles(DECILES)
-    ends = np.unique(np.r_[deciles, ordered.values[-1]])
-    codes = len(ends) - 1 - ends.searchsorted(risk)
+    """Numbered from the riskiest."""
+    ends = Ordered.of(risk.copy(), weighting.mass).ends_of_equal_shares(TENTHS)
+    codes = len(ends) - 1 - limits_below(risk, ends)
     return Grouping("decile", tuple(str(number + 1) for number in range(len(ends))), codes.astype(np.int8))

@@ -37,6 +37,11 @@ class Ordered:
         """The mass at or below each limit; strictly below it from the left side."""
         return self.mass_of_first(self.values.searchsorted(limits, side))
 
+    def ends_of_equal_shares(self, count: int) -> Floats:
+        """The highest value in each share. Tied values stay together, so there may be fewer."""
+        inner, _ = self.quantiles(np.arange(1, count) / count)
+        return np.unique(np.r_[inner, self.values[-1]])
+
     def quantiles(self, share: Number) -> tuple[Number, Number]:
         """The lower and the upper quantile. They differ where the share falls exactly between two values."""
         target = share * self.total

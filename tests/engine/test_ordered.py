@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from reportgen.statistics.arrays import CHUNK, limits_below
 from reportgen.statistics.packed_sort import sorted_with_order
 
 
@@ -13,3 +14,10 @@ def test_sorting_is_exact_for_neighbouring_doubles_signs_and_zeros(rows):
     assert np.array_equal(ordered, np.sort(values))
     assert np.array_equal(values[order], ordered)
     assert np.array_equal(np.sort(order), np.arange(rows))
+
+
+@pytest.mark.parametrize("limits", [0, 1, 255, 256, 300])
+def test_counting_the_limits_below_is_a_search_from_the_left(limits):
+    rng = np.random.default_rng(limits)
+    values, rising = rng.integers(-5, 305, 2 * CHUNK + 7).astype(float), np.arange(float(limits))
+    assert (limits_below(values, rising) == rising.searchsorted(values)).all()
