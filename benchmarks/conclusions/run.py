@@ -6,12 +6,13 @@
 
 generators.py, scenarios.py and models.py say what is simulated. formulas.py, truths.py and plain_tests.py give
 the right answers without reportgen. score_intervals.py and score_findings.py compare reportgen's with them.
-The files named second_* and third_* hold further sets of models, mostly regressions.
+The files named second_*, third_* and field_* hold further sets of models, mostly regressions.
 """
 
 import argparse
 from multiprocessing import Pool
 
+import field_models
 import models
 import score_findings
 import score_intervals
@@ -21,8 +22,9 @@ import truths
 from scenarios import SCENARIOS
 from threadpoolctl import threadpool_limits
 
-TRUE_MODELS = models.TRUE_MODELS + second_models.TRUE_MODELS + third_models.TRUE_MODELS
-FAULTS = models.FAULTS + second_models.FAULTS + third_models.FAULTS
+SETS = (models, second_models, third_models, field_models)
+TRUE_MODELS = [model for it in SETS for model in it.TRUE_MODELS]
+FAULTS = [fault for it in SETS for fault in it.FAULTS]
 
 
 def use_one_thread():
