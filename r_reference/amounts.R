@@ -60,9 +60,9 @@ total_over_expected <- function(view) {
   if (actual < 0 || expected <= 0) NA_real_ else actual / expected
 }
 
-views_by_range <- function(view, values, high) {
-  lapply(rows_by_range(values, high), function(rows) {
-    view_of_columns(view$job, view$model_index, function(name) view$column(name)[rows], length(high))
+table_of_views <- function(view, values, high, line_of) {
+  table_by_range(values, high, function(rows) {
+    line_of(view_of_columns(view$job, view$model_index, function(name) view$column(name)[rows], length(high)))
   })
 }
 
@@ -79,18 +79,18 @@ bounds_of_part <- function(part, value) {
 }
 
 series_oe_by_decile <- function(view, places, at) {
-  lines_as_columns(lapply(views_by_range(view, point(view), places$high), function(part) {
+  table_of_views(view, point(view), places$high, function(part) {
     value <- total_over_expected(part)
     bounds <- bounds_of_part(part, value)
     c(means_of_part(part), ratio = value, lower = bounds[1], upper = bounds[2])
-  }))
+  })
 }
 
 series_double_lift <- function(view, places, at) {
   first <- function(rows) rows$numbers(rows$settings$models[[1]]$point)
-  lines_as_columns(lapply(views_by_range(view, point(view) / first(view), places$high), function(part) {
+  table_of_views(view, point(view) / first(view), places$high, function(part) {
     c(means_of_part(part), first = mean_of(part, first(part)))
-  }))
+  })
 }
 
 # The Lorenz curve -------------------------------------------------------------------------------

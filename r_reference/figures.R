@@ -191,7 +191,7 @@ means_of_fifths <- function(view) {
   predictions <- distribution(point(view), view$mass)
   ends <- unique(vapply(1:5 / 5, function(share) quantile_range(predictions, share)[1], 0))
   ends[length(ends)] <- Inf
-  means <- lines_as_columns(lapply(views_by_range(view, point(view), ends), means_of_part))
+  means <- table_of_views(view, point(view), ends, means_of_part)
   xy(means$predicted, means$observed)
 }
 

@@ -8,9 +8,17 @@ rows_by_range <- function(values, high) {
 
 lines_as_columns <- function(lines) as.list(as.data.frame(do.call(rbind, lines)))
 
+# A line for each range. Where a sample has no row in a range, its line is undefined.
+table_by_range <- function(values, high, line_of) {
+  members <- rows_by_range(values, high)
+  has_rows <- lengths(members) > 0
+  columns <- lines_as_columns(lapply(members[has_rows], line_of))
+  lapply(columns, function(column) column[match(seq_along(high), which(has_rows))])
+}
+
 # The design of some rows. A unit is a cluster, or else a case: a row that counts three is three.
 design_of_rows <- function(view, rows) {
-  count <- (view$count %||% rep(1, length(view$mass)))[rows]
+  count <- view$count[rows] %||% rep(1, length(rows))
   cluster <- view$column("cluster")[rows]
   list(
     mass = view$mass[rows], count = count, cluster = cluster, cases = sum(count),
@@ -28,6 +36,12 @@ covariance_in_design <- function(design, x, means) {
 }
 
 variance_in_design <- function(design, x) drop(covariance_in_design(design, matrix(x), mean_in_design(design, x)))
+
+# Kish's size of the units.
+even_units_in_design <- function(design) {
+  share <- design$mass / sum(design$mass)
+  1 / sum(if (is.null(design$cluster)) share^2 / design$count else rowsum(share, design$cluster)^2)
+}
 
 untested <- c(lower = NA_real_, upper = NA_real_, p_value = NA_real_)
 
@@ -74,7 +88,7 @@ exact_binomial <- function(share, n, expected, confidence) {
 # How the variance of an amount grows with its mean: as the family says, or as a normal likelihood prefers.
 power_of_variance <- function(view, error, mu) {
   if (!is.null(view$settings$variance_power)) return(as.double(view$settings$variance_power))
-  candidates <- if (any(observed(view) == 0)) 0:1 else 0:2
+  candidates <- if (any(observed(view) == 0)) 0:1 else 0:3
   deviances <- vapply(candidates, function(power) {
     log(mean_of(view, error^2 / mu^power)) + mean_of(view, log(mu^power))
   }, 0)
@@ -92,7 +106,7 @@ wald_test_in_design <- function(design, means, covariance) {
 shape_p_value <- function(view, edges) {
   design <- design_of_rows(view, seq_along(view$mass))
   degree <- min(3, length(edges) - 1)
-  if (degree < 1 || design$units <= degree) return(NA_real_)
+  if (degree < 1 || design$units <= degree || all(point(view) == point(view)[1])) return(NA_real_)
   x <- stats::approx(edges, seq(-1, 1, length.out = length(edges)), point(view), rule = 2)$y
   legendre <- cbind(x, (3 * x^2 - 1) / 2, (5 * x^3 - 3 * x) / 2)[, seq_len(degree), drop = FALSE]
   largest <- max(abs(range(observed(view), point(view))))
@@ -116,18 +130,26 @@ shape_p_value <- function(view, edges) {
   max(wald_test_in_design(design, means, robust), wald_test_in_design(design, means, classical))
 }
 
+errors_in_ranges <- function(view, high) {
+  error <- -residual(view)
+  table_by_range(point(view), high, function(rows) {
+    design <- design_of_rows(view, rows)
+    overshoot <- error[rows]
+    c(
+      cases = sum(design$mass), even_units = even_units_in_design(design),
+      observed = mean_in_design(design, observed(view)[rows]),
+      mae = mean_in_design(design, abs(overshoot)), bias = mean_in_design(design, overshoot),
+      t_test_in_design(design, overshoot, view$settings$confidence)
+    )
+  })
+}
+
 series_error_by_prediction <- function(view, places, at) {
   of_shape <- shape_p_value(view, unique(c(places$low[1], places$high)))
-  lines_as_columns(lapply(rows_by_range(point(view), places$high), function(rows) {
-    design <- design_of_rows(view, rows)
-    overshoot <- -residual(view)[rows]
-    c(
-      cases = sum(design$mass), observed = mean_in_design(design, observed(view)[rows]),
-      mae = mean_in_design(design, abs(overshoot)), bias = mean_in_design(design, overshoot),
-      t_test_in_design(design, overshoot, view$settings$confidence), shape_p_value = of_shape
-    )
-  }))
+  c(errors_in_ranges(view, places$high), list(shape_p_value = rep(of_shape, length(places$high))))
 }
+
+series_error_by_narrow_range <- function(view, places, at) errors_in_ranges(view, places$high)
 
 calibration_of_rows <- function(view, rows, p, happened) {
   design <- design_of_rows(view, rows)
@@ -142,9 +164,7 @@ calibration_of_rows <- function(view, rows, p, happened) {
 series_calibration_by_range <- function(view, places, at) {
   if (!is.null(view[["followed"]])) return(calibration_of_risk_groups(view$followed, places$high))
   x <- forecasts(view)
-  lines_as_columns(lapply(rows_by_range(x$p, places$high), function(rows) {
-    calibration_of_rows(view, rows, x$p, x$came_true)
-  }))
+  table_by_range(x$p, places$high, function(rows) calibration_of_rows(view, rows, x$p, x$came_true))
 }
 
 series_calibration_by_class <- function(view, places, at) {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.curves.ranges import TENTHS, as_columns, equal_shares, rows_by_range
+from reportgen.curves.ranges import TENTHS, Line, equal_shares, table_by_range
 from reportgen.curves.registry import CurveColumns, curve
 from reportgen.intervals import student
 from reportgen.intervals.departures import departures_of
@@ -48,12 +48,12 @@ def _part(e: Evidence, rows: Positions) -> Evidence:
     return Evidence(predictions, e.model.take(rows), e.options, Weighting.of(predictions))
 
 
-def _means(part: Evidence) -> dict[str, float]:
+def _means(part: Evidence) -> Line:
     predicted = part.weighting.signed_mean(np.positive, part.point)
     return {"cases": part.total, "predicted": predicted, "observed": observed_mean(part).value}
 
 
-def _ratio_with_bounds(part: Evidence) -> dict[str, float]:
+def _ratio_with_bounds(part: Evidence) -> Line:
     """What `oe_ratio` and its interval would be in a file of these rows."""
     estimate, options = observed_over_predicted(part), part.options
     line = {"ratio": estimate.value, "lower": np.nan, "upper": np.nan}
@@ -67,8 +67,11 @@ def _ratio_with_bounds(part: Evidence) -> dict[str, float]:
 
 @curve(ASKED, lambda e: equal_shares(e, e.point, TENTHS))
 def oe_by_decile(e: Evidence, low: Floats, high: Floats) -> CurveColumns:
-    parts = (_part(e, rows) for rows in rows_by_range(e.point, high))
-    return as_columns([_means(part) | _ratio_with_bounds(part) for part in parts])
+    def line(rows: Positions) -> Line:
+        part = _part(e, rows)
+        return _means(part) | _ratio_with_bounds(part)
+
+    return table_by_range(e.point, high, line)
 
 
 @curve(A_TOTAL, lambda e: {"up_to": equal_shares(e, e.point, LORENZ_POINTS)["high"]})
@@ -82,5 +85,9 @@ def lorenz(e: Evidence, up_to: Floats) -> CurveColumns:
 @curve(A_CHALLENGER, lambda e: equal_shares(e, e.point / _first_point(e), TENTHS))
 def double_lift(e: Evidence, low: Floats, high: Floats) -> CurveColumns:
     """In order of this model's prediction over the first model's (Goldburd, Khare, Tevet and Guller 2020)."""
-    parts = (_part(e, rows) for rows in rows_by_range(e.point / _first_point(e), high))
-    return as_columns([_means(it) | {"first": it.weighting.mean(np.positive, _first_point(it))} for it in parts])
+
+    def line(rows: Positions) -> Line:
+        part = _part(e, rows)
+        return _means(part) | {"first": part.weighting.mean(np.positive, _first_point(part))}
+
+    return table_by_range(e.point / _first_point(e), high, line)

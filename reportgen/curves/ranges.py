@@ -3,13 +3,15 @@
 The parts are ranges of the prediction. In ranges of the observed value, even the true mean looks biased.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
 from reportgen.curves.registry import CurveColumns, curve
 from reportgen.curves.survival import calibration_of_risk_groups, ranges_of_risk
 from reportgen.measures.probabilities import CLASS_PROBABILITIES, TOP_LABEL
+from reportgen.measures.registry import Needs
 from reportgen.measures.regression import POINT
 from reportgen.predictions import Floats
 from reportgen.statistics.arrays import Positions, RowValues, limits_below
@@ -19,41 +21,78 @@ from reportgen.statistics.linearised import Design
 from reportgen.statistics.ordered import Ordered
 from reportgen.statistics.ranges import SomeRows
 
-FIFTHS, TENTHS = 5, 10
+Line: TypeAlias = dict[str, float]  # of a table, by column
+
+FIFTHS, TENTHS, TWENTIETHS = 5, 10, 20
 CASES_FOR_TENTHS = 200
+CASES_FOR_TWENTIETHS = 600  # so that each has 30
 
 
-def equal_shares(e: Evidence, values: Floats, count: int) -> CurveColumns:
-    ordered = Ordered.of(values.copy(), e.weighting.mass)
+def _cases(e: Evidence) -> float:
+    return Design(e.predictions, e.weighting).cases
+
+
+MANY_POINTS = Needs("many point predictions", lambda e: POINT.is_met(e) and _cases(e) >= CASES_FOR_TWENTIETHS)
+
+
+def _as_ranges(ordered: Ordered, count: int) -> CurveColumns:
     high = ordered.ends_of_equal_shares(count)
     return {"low": np.r_[ordered.values[0], high[:-1]], "high": high}
 
 
-def rows_by_range(values: Floats, high: Floats) -> Iterator[Positions]:
+def equal_shares(e: Evidence, values: Floats, count: int) -> CurveColumns:
+    return _as_ranges(Ordered.of(values.copy(), e.weighting.mass), count)
+
+
+def _ranges_of_the_prediction(e: Evidence) -> dict[int, CurveColumns]:
+    """The fifths and the twentieths, from one sort."""
+
+    def both() -> dict[int, CurveColumns]:
+        ordered = Ordered.of(e.point.copy(), e.weighting.mass)
+        return {count: _as_ranges(ordered, count) for count in (FIFTHS, TWENTIETHS)}
+
+    return e.once("ranges of the prediction", both)
+
+
+def as_columns(lines: Sequence[Line]) -> CurveColumns:
+    """An empty line is undefined throughout."""
+    names = next(line for line in lines if line)
+    return {name: np.array([line.get(name, np.nan) for line in lines], float) for name in names}
+
+
+def table_by_range(values: Floats, high: Floats, line_of: Callable[[Positions], Line]) -> CurveColumns:
+    """The sample that R checks may have no row in a small range."""
     ranges = limits_below(values, high)
-    return (np.flatnonzero(ranges == position) for position in range(len(high)))
+    members = (np.flatnonzero(ranges == position) for position in range(len(high)))
+    return as_columns([line_of(rows) if len(rows) else {} for rows in members])
 
 
-def as_columns(lines: Sequence[dict[str, float]]) -> CurveColumns:
-    return {name: np.array([line[name] for line in lines], float) for name in lines[0]}
-
-
-@curve(POINT, lambda e: equal_shares(e, e.point, FIFTHS), for_findings=True)
-def error_by_prediction(e: Evidence, low: Floats, high: Floats) -> CurveColumns:
-    def line(rows: Positions) -> dict[str, float]:
-        part, observed = SomeRows.of(e.predictions, rows), e.truth[rows]
+def _errors_by_range(e: Evidence, high: Floats) -> CurveColumns:
+    def line(rows: Positions) -> Line:
+        part = SomeRows.of(e.predictions, rows)
+        observed = part.design.rows.truth
         overshoot = e.point[rows] - observed
         bias = part.signed_mean(overshoot)
+        sizes = {"cases": part.total, "even_units": part.even_units}
         means = {"observed": part.signed_mean(observed), "mae": part.mean(abs(overshoot)), "bias": bias}
-        return {"cases": part.total, **means, **part.test_mean(overshoot, bias, e.options.confidence)._asdict()}
+        return {**sizes, **means, **part.test_mean(overshoot, bias, e.options.confidence)._asdict()}
 
-    table = as_columns([line(rows) for rows in rows_by_range(e.point, high)])
+    return table_by_range(e.point, high, line)
+
+
+@curve(POINT, lambda e: _ranges_of_the_prediction(e)[FIFTHS], for_findings=True)
+def error_by_prediction(e: Evidence, low: Floats, high: Floats) -> CurveColumns:
     errors = Errors.of(Design(e.predictions, e.weighting), e.truth, e.point)
     of_shape = p_value_of_shape(errors, np.r_[low[0], high], e.options.variance_power)
-    return table | {"shape_p_value": np.full(len(high), of_shape)}
+    return _errors_by_range(e, high) | {"shape_p_value": np.full(len(high), of_shape)}
 
 
-def _calibration(e: Evidence, part: SomeRows, probability: Floats, happened: RowValues) -> dict[str, float]:
+@curve(MANY_POINTS, lambda e: _ranges_of_the_prediction(e)[TWENTIETHS], for_findings=True)
+def error_by_narrow_range(e: Evidence, low: Floats, high: Floats) -> CurveColumns:
+    return _errors_by_range(e, high)
+
+
+def _calibration(e: Evidence, part: SomeRows, probability: Floats, happened: RowValues) -> Line:
     predicted, observed = part.mean(probability), part.mean(happened)
     tested = part.test_share(happened, observed, predicted, e.options.confidence)
     return {"cases": part.total, "predicted": predicted, "observed": observed, **tested._asdict()}
@@ -62,9 +101,7 @@ def _calibration(e: Evidence, part: SomeRows, probability: Floats, happened: Row
 def _ranges_of_probability(e: Evidence) -> CurveColumns:
     if e.follow_up is not None:
         return ranges_of_risk(e)
-    count = e.predictions.count
-    cases = len(e.truth) if count is None else count.sum()
-    return equal_shares(e, e.forecasts.probability, TENTHS if cases >= CASES_FOR_TENTHS else FIFTHS)
+    return equal_shares(e, e.forecasts.probability, TENTHS if _cases(e) >= CASES_FOR_TENTHS else FIFTHS)
 
 
 @curve(TOP_LABEL, _ranges_of_probability, for_findings=True)
@@ -72,10 +109,11 @@ def calibration_by_range(e: Evidence, low: Floats, high: Floats) -> CurveColumns
     if e.follow_up is not None:
         return as_columns(calibration_of_risk_groups(e, high))
     probability, happened = e.forecasts
-    lines = []
-    for rows in rows_by_range(probability, high):
-        lines.append(_calibration(e, SomeRows.of(e.predictions, rows), probability[rows], happened[rows]))
-    return as_columns(lines)
+
+    def line(rows: Positions) -> Line:
+        return _calibration(e, SomeRows.of(e.predictions, rows), probability[rows], happened[rows])
+
+    return table_by_range(probability, high, line)
 
 
 @curve(CLASS_PROBABILITIES, lambda e: {"label": np.arange(e.class_count)}, for_findings=True)

@@ -1,6 +1,6 @@
-"""How a group of a --by column is set against the other groups of that column."""
+"""How a group is set against the other groups of its --by column, and a range against the other ranges."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from reportgen.findings.claims import Facts, Suspicion, says
@@ -26,6 +26,10 @@ class Contrast(NamedTuple):
     def p_value(self) -> float:
         return self.own.p_value_against(self.others)
 
+    def others_miss_too(self, ideal: float, significance: float) -> bool:
+        is_same_side = (self.own.value - ideal) * (self.others.value - ideal) > 0
+        return is_same_side and self.others.p_value(ideal) < significance
+
 
 def groups_to_judge(facts: Facts) -> list[list[Group]]:
     """Column by column, the groups that are large enough."""
@@ -46,12 +50,16 @@ def _has_both_classes(facts: Facts, group: Group, *, or_expects_them: bool = Fal
     return any(min(share, 1 - share) * group.cases >= FEWEST_OF_A_CLASS for share in shares)
 
 
+def _against_the_others(estimates: Mapping[str, Uncertain | None]) -> Iterator[Contrast]:
+    found = {name: it for name, it in estimates.items() if it and it.error > 0}
+    if len(found) > 1:
+        for (name, own), others in zip(found.items(), the_others(list(found.values())), strict=True):
+            yield Contrast(name, own, others)
+
+
 def contrasts(facts: Facts, estimate_in: Callable[[Group], Uncertain | None]) -> Iterator[Contrast]:
     for groups in groups_to_judge(facts):
-        found = {it.name: estimate for it in groups if (estimate := estimate_in(it)) and estimate.error > 0}
-        if len(found) > 1:
-            for (name, own), others in zip(found.items(), the_others(list(found.values())), strict=True):
-                yield Contrast(name, own, others)
+        yield from _against_the_others({it.name: estimate_in(it) for it in groups})
 
 
 def contrasts_of(facts: Facts, id: str, scale: Scale = AS_IS, at: At = None) -> Iterator[Contrast]:
@@ -79,6 +87,14 @@ def off_target(
     """
     miss, p_value = contrast.own.value - ideal, contrast.own.p_value(ideal)
     misses = miss * contrast.gap > 0 and max(p_value, contrast.p_value) < facts.significance
-    if miss * (contrast.others.value - ideal) > 0 and contrast.others.p_value(ideal) < facts.significance:
+    if contrast.others_miss_too(ideal, facts.significance):
         p_value = contrast.p_value
     return Suspicion(says(key, group=shortened(contrast.group), **fields), p_value, misses and is_large, contrast.group)
+
+
+def p_values_of_sharing(facts: Facts, ranges: Sequence[Uncertain | None], ideal: float) -> list[float]:
+    """A range is not to blame for a bias that the others have too, however small. Where they have none, this is 0."""
+    by_name = {str(position): it for position, it in enumerate(ranges)}
+    shared = [it for it in _against_the_others(by_name) if it.others_miss_too(ideal, facts.significance)]
+    p_values = {it.group: it.p_value for it in shared}
+    return [p_values.get(name, 0.0) for name in by_name]

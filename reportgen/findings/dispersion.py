@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from reportgen.findings.significance import Uncertain, two_sided
 
-POWERS = (0.0, 1.0, 2.0)  # those of normal, Poisson and gamma outcomes
+POWERS = (0.0, 1.0, 2.0, 3.0)  # those of normal, Poisson, gamma and inverse Gaussian outcomes
 
 
 class BiasedPart(NamedTuple):

@@ -51,7 +51,7 @@ class Errors:
         return np.ones(len(predicted))
 
     def power(self, of_family: float | None) -> float:
-        """Without a family, whichever of 0, 1 and 2 has the best pseudo-likelihood (Carroll and Ruppert 1988)."""
+        """Without a family, whichever of 0 to 3 has the best pseudo-likelihood (Carroll and Ruppert 1988)."""
         if not self.of_amount:
             return 0
         if of_family is not None:
@@ -63,15 +63,15 @@ class Errors:
             dispersion = mean(lambda y, p: self.pearson(y, p, power) ** 2, self.observed, self.predicted)
             return np.log(dispersion) + power * mean_log
 
-        has_zeros = self.observed.min() == 0  # which no gamma outcome has
-        return min((0, 1) if has_zeros else (0, 1, 2), key=misfit)
+        has_zeros = self.observed.min() == 0  # which no gamma or inverse Gaussian outcome has
+        return min((0, 1) if has_zeros else (0, 1, 2, 3), key=misfit)
 
 
 def p_value_of_shape(errors: Errors, edges: Floats, power_of_family: float | None) -> float:
     """`edges` bound ranges of about equal mass. A row's position runs evenly through them, from −1 to 1."""
     design, edges = errors.design, np.unique(edges)
     degree = min(HIGHEST_DEGREE, len(edges) - 1)
-    if not 0 < degree < design.units:
+    if not 0 < degree < design.units or np.ptp(errors.predicted) == 0:
         return math.nan
     power = errors.power(power_of_family)
 

@@ -97,7 +97,7 @@ class Design:
         return np.sum(products, axis=0) * self.units / (self.units - 1)
 
     def kish_size(self, rows: Flags) -> float:
-        """How many units of equal mass these rows are worth. It serves only where they show no variance to go by."""
+        """How many units of equal mass these rows are worth. It is no substitute for a variance that they show."""
         squares, _, scale = self._power_sums(lambda part: rows[part])
         return float(self.weighting.sum(np.asarray, rows) / scale) ** 2 / squares
 

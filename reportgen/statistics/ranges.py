@@ -34,6 +34,13 @@ class SomeRows:
     def total(self) -> float:
         return float(self.design.weighting.total)
 
+    @property
+    def even_units(self) -> float:
+        """How many cases or clusters of equal mass they are worth."""
+        if self.design.is_simple:
+            return self.design.cases
+        return self.design.kish_size(np.ones(len(self.design.rows), bool))
+
     def mean(self, values: RowValues) -> float:
         """Summed as the total is, so that a share of all rows is exactly 1."""
         return float(np.average(values, weights=self.design.weighting.mass))

@@ -8,7 +8,7 @@ from simulated_models import claims, classes, risks, values
 from reportgen import evaluate
 from reportgen.lookup import Lookup
 
-IDS = ("error_by_prediction", "calibration_by_range", "calibration_by_class")
+IDS = ("error_by_prediction", "error_by_narrow_range", "calibration_by_range", "calibration_by_class")
 
 
 def table(evaluation, id):
@@ -42,6 +42,26 @@ def test_errors_are_by_fifths_of_the_prediction_with_students_t():
     assert ranges["bias"] == pytest.approx(errors.mean(axis=1))
     assert ranges["p_value"] == pytest.approx(test.pvalue)
     assert ranges["lower"] == pytest.approx(test.confidence_interval().low)
+
+
+def test_twentieths_need_600_cases_and_say_how_many_even_units_each_is_worth():
+    assert "error_by_narrow_range" not in {series.id for series in evaluate(**claims(rows=599)).result.series}
+    rows = {"truth": np.arange(600.0) % 7, "predicted": np.arange(600) / 100}
+    assert table(evaluate(**rows), "error_by_narrow_range")["even_units"].tolist() == [30] * 20
+    weighted = table(evaluate(**rows, weight=np.tile([1, 3], 300)), "error_by_narrow_range")
+    assert weighted["even_units"] == pytest.approx([60**2 / (15 * 1 + 15 * 9)] * 20)
+    clustered = table(evaluate(**rows, cluster=np.arange(600) // 5), "error_by_narrow_range")
+    assert clustered["even_units"] == pytest.approx([6] * 20)
+
+
+@pytest.mark.parametrize("design", [{}, {"weight": 1 + np.arange(20_000) % 3}, {"cluster": np.arange(20_000) // 4}])
+def test_r_agrees_on_a_sample_that_lacks_a_range(design):
+    rng, usual = np.random.default_rng(0), np.full(19_999, 0.3)
+    first, second = np.r_[usual, 0.6], np.r_[0.5, usual]
+    counts = {"truth": rng.poisson(first), "predicted": {"a": first, "b": second}, "family": "poisson"}
+    for rows in (counts, {"truth": rng.random(20_000) < first, "score": first}):
+        result = evaluate(**rows, **design, replicates=100, r=True, r_rows=1000).result
+        assert {series.r.verdict for series in result.series if series.r} == {"agrees"}
 
 
 def test_copies_in_one_cluster_add_no_certainty():

@@ -201,6 +201,28 @@ def test_no_range_is_blamed_for_a_bias_that_all_share():
         assert [it.topic for it in evaluation.findings if it.level == "warning"] == ["bias"]
 
 
+def test_a_clear_bias_that_is_too_small_to_warn_of_is_a_fact():
+    assert by_kind(run(values(predict=lambda signal: signal + 0.15)))["overestimates"].level == "fact"
+    assert "overestimates" not in by_kind(run(values(rows=40_000, predict=lambda signal: signal + 0.05)))
+
+
+def test_a_large_bias_in_a_twentieth_is_named_by_its_own_range():
+    predicted = np.arange(4000.0)
+    truth = predicted + np.tile([-100, 100], 2000) - 60 * (predicted >= 3800) - 2000
+    warnings = [
+        it.text
+        for it in run({"truth": truth, "predicted": predicted - 2000, "task": "regression"}).findings
+        if it.level == "warning"
+    ]
+    assert warnings == ["Predictions from 1,799 to 1,999 are too high: they average 1,900, against 1,840 observed."]
+
+
+def test_a_twentieth_with_a_negative_mean_is_not_judged_against_it():
+    predicted = np.linspace(-1, 19, 40_000)
+    truth = predicted + np.tile([-1, 1], 20_000) - 0.1 * (predicted < 0)
+    assert {it.level for it in run({"truth": truth, "predicted": predicted}).findings} == {"fact"}
+
+
 def test_a_bias_is_judged_against_the_mean_only_for_an_amount():
     rng = np.random.default_rng(0)
     cost = rng.poisson(0.1, 40_000) * 1000.0

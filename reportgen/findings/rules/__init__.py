@@ -60,6 +60,7 @@ RULES = (
     groups.coverage_by_group,
     ranges.shape_of_the_bias,
     ranges.bias_in_one_range,
+    ranges.bias_in_a_narrow_range,
     calibration.by_range,
     grades.failing_deciles,
     benefit.net_benefit,

@@ -79,7 +79,10 @@ def overall_bias(facts: Facts) -> Iterator[Claim]:
     message = says(key, amount=facts.number(size))
     if miss.observed:
         message = says(f"{key}_amount", amount=facts.number(size), share=facts.percent(size / miss.observed))
-    yield Suspicion(message, miss.p_value, size > miss.bar(least_bias(facts)))
+    bar = miss.bar(least_bias(facts))
+    # Observed over expected, where the result has it, is stated anyway.
+    is_worth_saying = miss.p_value < facts.significance and size > bar / 2 and not facts.row("oe_ratio")
+    yield Suspicion(message, miss.p_value, size > bar, otherwise=message if is_worth_saying else None)
 
 
 def _of_baseline(facts: Facts, key: str) -> str:

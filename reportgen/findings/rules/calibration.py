@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import fmean
 
 from reportgen.findings.claims import Claim, Fact, Facts, Fault, Suspicion, only_the_strongest, rule, says
+from reportgen.findings.contrasts import p_values_of_sharing
 from reportgen.findings.rules.ranking import reversed_score
-from reportgen.findings.significance import ARCSINE, ROOT
+from reportgen.findings.significance import ARCSINE, ROOT, Uncertain
 from reportgen.statistics.calibration import CLIP
 from reportgen.wording import shortened
 
@@ -90,11 +92,22 @@ def by_range(facts: Facts) -> Iterator[Claim]:
     # A gap among the tiniest risks can be a large part of them, and still change next to nothing.
     mean = fmean([line["predicted"] for line in lines], [line["cases"] for line in lines])
     least_gap = LEAST_MISS * min(mean, 1 - mean)
+    as_a_shift = p_values_of_sharing(facts, [_shift_in_log_odds(facts, line) for line in lines], ideal=0)
     tests: list[Suspicion] = []
-    for line in lines:
+    for line, shared in zip(lines, as_a_shift, strict=True):
         ends = {"low": facts.percent(line["low"]), "high": facts.percent(line["high"])}
-        tests += _tests_of(facts, line, "range_miscalibrated", least_gap, **ends)
+        for test in _tests_of(facts, line, "range_miscalibrated", least_gap, **ends):
+            tests.append(replace(test, p_value=max(test.p_value, shared)))
     yield from only_the_strongest(tests)
+
+
+def _shift_in_log_odds(facts: Facts, line: dict[str, float]) -> Uncertain | None:
+    shares = [line[name] for name in ("predicted", "observed", "lower", "upper")]
+    if not all(0 < share < 1 for share in shares):
+        return None
+    predicted, observed, lower, upper = (math.log(share / (1 - share)) for share in shares)
+    confidence = facts.lookup.result.settings.confidence
+    return Uncertain.of(observed - predicted, lower - predicted, upper - predicted, confidence)
 
 
 @rule("calibration", grave=True, explained_by=(reversed_score,))

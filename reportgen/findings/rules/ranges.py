@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from reportgen.findings.claims import Claim, Facts, Suspicion, only_the_strongest, rule, says
+from reportgen.findings.contrasts import FEWEST_CASES, p_values_of_sharing
 from reportgen.findings.dispersion import BiasedPart, p_values_at_one_dispersion
 from reportgen.findings.rules.bias import LEAST_PART_OF_MAE, Miss, is_amount, least_bias, miss_of, power_of_the_family
 from reportgen.findings.significance import Uncertain
@@ -24,15 +25,16 @@ class TestedRange(NamedTuple):
 @rule("range", "model")
 def shape_of_the_bias(facts: Facts) -> Iterator[Claim]:
     """Predictions that are too spread out or wrongly curved are off in several ranges, and mostly both ways."""
-    ranges = sorted(_ranges(facts), key=lambda it: it.test.p_value)
+    fifths = facts.lines("error_by_prediction")
+    ranges = sorted(_ranges(facts, fifths), key=lambda it: it.test.p_value)
     if not ranges:
         return
-    p_value = facts.lines("error_by_prediction")[0].get("shape_p_value", math.nan)
+    p_value = fifths[0].get("shape_p_value", math.nan)
     if math.isnan(p_value):
         return
     clear = [it for it in ranges if it.test.matters and it.test.p_value < facts.significance]
     # A bias that all rows share has a shape too: a shift does in proportion, and a factor does in units.
-    matters = bool(clear) and _clear_overall_bias(facts) is None
+    matters = bool(clear) and not _all_rows_are_off(facts)
     yield Suspicion(_clearest_on_each_side(clear or ranges), p_value, matters)
 
 
@@ -47,19 +49,32 @@ def _clearest_on_each_side(ranges: list[TestedRange]) -> Message:
 
 @rule("range", "model", explained_by=(shape_of_the_bias,))
 def bias_in_one_range(facts: Facts) -> Iterator[Claim]:
-    ranges, overall = _ranges(facts), _clear_overall_bias(facts)
+    yield from _range_by_range(facts, facts.lines("error_by_prediction"))
+
+
+@rule("range", "model", explained_by=(shape_of_the_bias, bias_in_one_range))
+def bias_in_a_narrow_range(facts: Facts) -> Iterator[Claim]:
+    """A large bias in a few rows, such as the highest predictions, is a small one in their fifth."""
+    # Where a few heavy rows or clusters fill a range, its mean lies close to them, and its variance looks small.
+    well_filled = [it for it in facts.lines("error_by_narrow_range") if it["even_units"] >= FEWEST_CASES]
+    yield from _range_by_range(facts, well_filled)
+
+
+def _range_by_range(facts: Facts, lines: list[dict[str, float]]) -> list[Suspicion]:
+    ranges = _ranges(facts, lines)
     at_one_dispersion = p_values_at_one_dispersion([it.part for it in ranges], power_of_the_family(facts))
-    yield from only_the_strongest(
-        replace(it.test, p_value=max(it.test.p_value, pooled, _p_of_sharing(it.miss, overall)))
-        for it, pooled in zip(ranges, at_one_dispersion, strict=True)
+    as_a_shift = p_values_of_sharing(facts, [it.miss.bias for it in ranges], ideal=0)
+    as_a_factor = p_values_of_sharing(facts, [it.miss.ratio for it in ranges], ideal=1)
+    return only_the_strongest(
+        replace(it.test, p_value=max(it.test.p_value, *others))
+        for it, *others in zip(ranges, at_one_dispersion, as_a_shift, as_a_factor, strict=True)
     )
 
 
-def _ranges(facts: Facts) -> list[TestedRange]:
-    lines = facts.lines("error_by_prediction")
+def _ranges(facts: Facts, lines: list[dict[str, float]]) -> list[TestedRange]:
     if len(lines) < 2:
         return []
-    of_amount = is_amount(facts)
+    of_amount = is_amount(facts) and min(line["observed"] for line in lines) >= 0
     return [_tested(facts, line, of_amount=of_amount) for line in lines if not math.isnan(line["p_value"])]
 
 
@@ -78,16 +93,8 @@ def _tested(facts: Facts, line: dict[str, float], *, of_amount: bool) -> TestedR
     return TestedRange(BiasedPart(line["cases"], line["observed"], bias), miss, test)
 
 
-def _clear_overall_bias(facts: Facts) -> Miss | None:
+def _all_rows_are_off(facts: Facts) -> bool:
     miss = miss_of(facts, of_amount=is_amount(facts))
-    if miss and miss.p_value <= facts.significance and abs(miss.bias.value) >= miss.bar(least_bias(facts)):
-        return miss
-    return None
-
-
-def _p_of_sharing(part: Miss, overall: Miss | None) -> float:
-    """A range is not to blame for a bias that all rows have, whether in units or in proportion."""
-    if overall is None:
-        return 0.0
-    in_proportion = part.ratio.p_value(overall.ratio.value) if part.ratio and overall.ratio else 0
-    return max(part.bias.p_value(overall.bias.value), in_proportion)
+    if miss is None:
+        return False
+    return miss.p_value <= facts.significance and abs(miss.bias.value) >= miss.bar(least_bias(facts))
