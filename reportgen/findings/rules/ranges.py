@@ -34,7 +34,7 @@ def shape_of_the_bias(facts: Facts) -> Iterator[Claim]:
         return
     clear = [it for it in ranges if it.test.matters and it.test.p_value < facts.significance]
     # A bias that all rows share has a shape too: a shift does in proportion, and a factor does in units.
-    matters = bool(clear) and not _all_rows_are_off(facts)
+    matters = bool(clear) and not _all_rows_are_far_off(facts)
     yield Suspicion(_clearest_on_each_side(clear or ranges), p_value, matters)
 
 
@@ -62,12 +62,12 @@ def bias_in_a_narrow_range(facts: Facts) -> Iterator[Claim]:
 
 def _range_by_range(facts: Facts, lines: list[dict[str, float]]) -> list[Suspicion]:
     ranges = _ranges(facts, lines)
-    at_one_dispersion = p_values_at_one_dispersion([it.part for it in ranges], power_of_the_family(facts))
-    as_a_shift = p_values_of_sharing(facts, [it.miss.bias for it in ranges], ideal=0)
-    as_a_factor = p_values_of_sharing(facts, [it.miss.ratio for it in ranges], ideal=1)
+    tests = [p_values_at_one_dispersion([it.part for it in ranges], power_of_the_family(facts))]
+    if _clear_overall_bias(facts):
+        tests.append(p_values_of_sharing(facts, [it.miss.bias for it in ranges], ideal=0))
+        tests.append(p_values_of_sharing(facts, [it.miss.ratio for it in ranges], ideal=1))
     return only_the_strongest(
-        replace(it.test, p_value=max(it.test.p_value, *others))
-        for it, *others in zip(ranges, at_one_dispersion, as_a_shift, as_a_factor, strict=True)
+        replace(it.test, p_value=max(it.test.p_value, *p_values)) for it, *p_values in zip(ranges, *tests, strict=True)
     )
 
 
@@ -93,8 +93,11 @@ def _tested(facts: Facts, line: dict[str, float], *, of_amount: bool) -> TestedR
     return TestedRange(BiasedPart(line["cases"], line["observed"], bias), miss, test)
 
 
-def _all_rows_are_off(facts: Facts) -> bool:
+def _clear_overall_bias(facts: Facts) -> Miss | None:
     miss = miss_of(facts, of_amount=is_amount(facts))
-    if miss is None:
-        return False
-    return miss.p_value <= facts.significance and abs(miss.bias.value) >= miss.bar(least_bias(facts))
+    return miss if miss and miss.p_value <= facts.significance else None
+
+
+def _all_rows_are_far_off(facts: Facts) -> bool:
+    miss = _clear_overall_bias(facts)
+    return miss is not None and abs(miss.bias.value) >= miss.bar(least_bias(facts))
