@@ -1,6 +1,5 @@
 """Writing to a terminal. Data goes to standard output; notes and progress go to standard error."""
 
-import io
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +9,6 @@ import click
 from reportgen.texts import printable
 
 COLOURS = {"good": "green", "warning": "yellow", "bad": "red"}
-UNLIMITED = 1_000_000  # columns of text: a line is never folded, so that grep finds a value beside its name
 
 
 def note(line: str, tone: str = "plain") -> None:
@@ -30,17 +28,19 @@ def progress_line() -> Iterator[Callable[[str], object]]:
 
 
 def aligned(rows: Iterable[Sequence[str]], numeric: Container[int] = ()) -> str:
-    """The rows as a table without borders. The columns at the `numeric` positions align to the right."""
-    from rich import table
-    from rich.console import Console
-    from rich.text import Text
+    """The rows as a table without borders. The columns at the `numeric` positions align to the right.
 
-    # One tall cell for each column is many times quicker to lay out than a cell for each value.
-    columns = [Text("\n".join(map(printable, cells))) for cells in zip(*rows, strict=True)]
-    grid = table.Table.grid(padding=(0, 2))
-    for position in range(len(columns)):
-        grid.add_column(justify="right" if position in numeric else "left", no_wrap=True)
-    grid.add_row(*columns)
-    page = io.StringIO()
-    Console(file=page, width=UNLIMITED, color_system=None, force_jupyter=False).print(grid)
-    return "".join(line.rstrip() + "\n" for line in page.getvalue().splitlines())
+    A line is never folded, so that grep finds a value beside its name. Rich's tables take minutes on many groups.
+    """
+    columns = [_padded(cells, position in numeric) for position, cells in enumerate(zip(*rows, strict=True))]
+    return "".join("  ".join(cells).rstrip() + "\n" for cells in zip(*columns, strict=True))
+
+
+def _padded(cells: Sequence[str], is_numeric: bool) -> list[str]:
+    from rich.cells import cell_len
+
+    texts = [printable(cell) for cell in cells]
+    widths = [cell_len(text) for text in texts]
+    widest = max(widths)
+    gaps = [" " * (widest - width) for width in widths]
+    return [gap + text if is_numeric else text + gap for text, gap in zip(texts, gaps, strict=True)]
