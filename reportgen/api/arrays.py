@@ -15,6 +15,8 @@ COLUMN_ROLES = (
     "count",
     "by",
     "cluster",
+    "fold",
+    "sample",
     "time",
     "grade",
     "duration",

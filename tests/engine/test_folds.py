@@ -99,3 +99,14 @@ def test_many_models_are_ranked_and_the_best_is_called_flattered():
     assert [row[0].text for row in ranking.rows][:2] == ["1. best", "2. second"]
     assert "flattered" in next(block for block in blocks if block.kind == "bullets").items[0]
     assert not [block for block in blocks if block.kind == "notice" and block.text.startswith("poor")]
+
+
+@pytest.mark.parametrize(("role", "labels"), [("fold", [1, 2, 3, 4]), ("sample", ["train", "test"])])
+def test_an_array_of_folds_or_samples_is_that_column(role, labels):
+    rng = np.random.default_rng(0)
+    columns = {"truth": rng.random(200) < 0.5, "score": rng.random(200), role: np.resize(labels, 200)}
+    of_arrays = evaluate(**columns, measures="roc_auc").result
+    assert len(of_arrays.groups) == len(labels)
+    assert (
+        of_arrays.measures == evaluate(columns, **{name: name for name in columns}, measures="roc_auc").result.measures
+    )
