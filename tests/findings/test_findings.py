@@ -206,15 +206,19 @@ def test_a_clear_bias_that_is_too_small_to_warn_of_is_a_fact():
     assert "overestimates" not in by_kind(run(values(rows=40_000, predict=lambda signal: signal + 0.05)))
 
 
-def test_a_large_bias_in_a_twentieth_is_named_by_its_own_range():
-    predicted = np.arange(4000.0)
-    truth = predicted + np.tile([-100, 100], 2000) - 60 * (predicted >= 3800) - 2000
-    warnings = [
-        it.text
-        for it in run({"truth": truth, "predicted": predicted - 2000, "task": "regression"}).findings
-        if it.level == "warning"
-    ]
-    assert warnings == ["Predictions from 1,799 to 1,999 are too high: they average 1,900, against 1,840 observed."]
+@pytest.mark.parametrize(
+    ("rows_off", "bias", "named"),
+    [
+        (200, 60, "from 1,799 to 1,999 are too high: they average 1,900, against 1,840"),
+        (200, 200, "from 1,799 to 1,999 are too high: they average 1,900, against 1,700"),
+        (800, 60, "from 1,199 to 1,999 are too high: they average 1,600, against 1,540"),
+    ],
+)
+def test_a_bias_is_named_by_the_fifth_or_twentieth_that_holds_it(rows_off, bias, named):
+    predicted = np.arange(-2000.0, 2000)
+    truth = predicted + np.tile([-100, 100], 2000) - bias * (predicted >= 2000 - rows_off)
+    findings = evaluate(truth=truth, predicted=predicted, task="regression").findings
+    assert [it.text for it in findings if it.level == "warning"] == [f"Predictions {named} observed."]
 
 
 def test_a_twentieth_with_a_negative_mean_is_not_judged_against_it():

@@ -12,24 +12,28 @@ from reportgen.findings.claims import Claim, Facts, Suspicion, only_the_stronges
 from reportgen.findings.contrasts import FEWEST_CASES, p_values_of_sharing
 from reportgen.findings.dispersion import BiasedPart, p_values_at_one_dispersion
 from reportgen.findings.rules.bias import LEAST_PART_OF_MAE, Miss, is_amount, least_bias, miss_of, power_of_the_family
-from reportgen.findings.significance import Uncertain
+from reportgen.findings.significance import Uncertain, the_others
 from reportgen.texts import Message
 
 
 class TestedRange(NamedTuple):
+    high: float
     part: BiasedPart
     miss: Miss
     test: Suspicion
+
+    @property
+    def standard_errors_off(self) -> float:
+        return self.miss.bias.value / self.miss.bias.error
 
 
 @rule("range", "model")
 def shape_of_the_bias(facts: Facts) -> Iterator[Claim]:
     """Predictions that are too spread out or wrongly curved are off in several ranges, and mostly both ways."""
-    fifths = facts.lines("error_by_prediction")
-    ranges = sorted(_ranges(facts, fifths), key=lambda it: it.test.p_value)
+    ranges = sorted(_fifths(facts), key=lambda it: it.test.p_value)
     if not ranges:
         return
-    p_value = fifths[0].get("shape_p_value", math.nan)
+    p_value = facts.lines("error_by_prediction")[0].get("shape_p_value", math.nan)
     if math.isnan(p_value):
         return
     clear = [it for it in ranges if it.test.matters and it.test.p_value < facts.significance]
@@ -49,19 +53,16 @@ def _clearest_on_each_side(ranges: list[TestedRange]) -> Message:
 
 @rule("range", "model", explained_by=(shape_of_the_bias,))
 def bias_in_one_range(facts: Facts) -> Iterator[Claim]:
-    yield from _range_by_range(facts, facts.lines("error_by_prediction"))
+    yield from _range_by_range(facts, _fifths(facts))
 
 
 @rule("range", "model", explained_by=(shape_of_the_bias, bias_in_one_range))
 def bias_in_a_narrow_range(facts: Facts) -> Iterator[Claim]:
     """A large bias in a few rows, such as the highest predictions, is a small one in their fifth."""
-    # Where a few heavy rows or clusters fill a range, its mean lies close to them, and its variance looks small.
-    well_filled = [it for it in facts.lines("error_by_narrow_range") if it["even_units"] >= FEWEST_CASES]
-    yield from _range_by_range(facts, well_filled)
+    yield from _range_by_range(facts, _twentieths(facts))
 
 
-def _range_by_range(facts: Facts, lines: list[dict[str, float]]) -> list[Suspicion]:
-    ranges = _ranges(facts, lines)
+def _range_by_range(facts: Facts, ranges: list[TestedRange]) -> list[Suspicion]:
     tests = [p_values_at_one_dispersion([it.part for it in ranges], power_of_the_family(facts))]
     if _clear_overall_bias(facts):
         tests.append(p_values_of_sharing(facts, [it.miss.bias for it in ranges], ideal=0))
@@ -69,6 +70,33 @@ def _range_by_range(facts: Facts, lines: list[dict[str, float]]) -> list[Suspici
     return only_the_strongest(
         replace(it.test, p_value=max(it.test.p_value, *p_values)) for it, *p_values in zip(ranges, *tests, strict=True)
     )
+
+
+def _twentieths(facts: Facts) -> list[TestedRange]:
+    """Where a few heavy rows or clusters fill a range, its mean lies close to them, and its variance looks small."""
+    return _ranges(facts, [it for it in facts.lines("error_by_narrow_range") if it["even_units"] >= FEWEST_CASES])
+
+
+def _fifths(facts: Facts) -> list[TestedRange]:
+    twentieths, fifths, above = _twentieths(facts), [], -math.inf
+    for fifth in _ranges(facts, facts.lines("error_by_prediction")):
+        parts = [it for it in twentieths if above < it.high <= fifth.high]
+        message = _where_the_bias_lies(facts, fifth, parts).test.message
+        fifths.append(fifth._replace(test=replace(fifth.test, message=message)))
+        above = fifth.high
+    return fifths
+
+
+def _where_the_bias_lies(facts: Facts, fifth: TestedRange, parts: list[TestedRange]) -> TestedRange:
+    """In one part, if that shows it better than the whole fifth does, and stands apart from the other parts."""
+    if len(parts) < 2:
+        return fifth
+    side = math.copysign(1, fifth.standard_errors_off)
+    pairs = zip(parts, the_others([it.miss.bias for it in parts]), strict=True)
+    clearest, others = max(pairs, key=lambda pair: side * pair[0].standard_errors_off)
+    is_clearer = side * clearest.standard_errors_off > abs(fifth.standard_errors_off)
+    stands_apart = len(parts) * clearest.miss.bias.p_value_against(others) < facts.significance
+    return clearest if is_clearer and stands_apart and clearest.test.matters else fifth
 
 
 def _ranges(facts: Facts, lines: list[dict[str, float]]) -> list[TestedRange]:
@@ -90,7 +118,7 @@ def _tested(facts: Facts, line: dict[str, float], *, of_amount: bool) -> TestedR
     )
     is_large = abs(bias.value) > miss.bar(LEAST_PART_OF_MAE * line["mae"])
     test = Suspicion(message, max(line["p_value"], miss.p_value), is_large)
-    return TestedRange(BiasedPart(line["cases"], line["observed"], bias), miss, test)
+    return TestedRange(line["high"], BiasedPart(line["cases"], line["observed"], bias), miss, test)
 
 
 def _clear_overall_bias(facts: Facts) -> Miss | None:
