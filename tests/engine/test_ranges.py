@@ -74,9 +74,9 @@ def test_copies_in_one_cluster_add_no_certainty():
 @pytest.mark.parametrize("model", [claims, risks, classes])
 def test_r_agrees_under_weights_counts_and_clusters(model):
     rng = np.random.default_rng(1)
-    design = {"weight": rng.lognormal(size=300), "count": rng.integers(1, 4, 300)}
-    for options in (design, design | {"cluster": rng.integers(25, size=300)}):
-        result = evaluate(**model(rows=300), **options, replicates=100, r=True).result
+    design = {"weight": rng.lognormal(size=600), "count": rng.integers(1, 4, 600)}
+    for options in (design, design | {"cluster": rng.integers(25, size=600)}):
+        result = evaluate(**model(rows=600), **options, replicates=100, r=True).result
         assert {series.r.verdict for series in result.series if series.id in IDS} == {"agrees"}
 
 
