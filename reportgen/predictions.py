@@ -146,6 +146,11 @@ class Predictions:
             return [float(len(self.truth) - second), float(second)]
         return np.bincount(self.truth, self.count, len(self.classes)).astype(float).tolist()
 
+    @property
+    def case_count(self) -> float:
+        """A row that counts three is three cases, whatever its weight."""
+        return float(len(self) if self.count is None else self.count.sum())
+
     def take(self, rows: Selection) -> "Predictions":
         return replace(
             self,

@@ -26,13 +26,9 @@ Line: TypeAlias = dict[str, float]  # of a table, by column
 FIFTHS, TENTHS, TWENTIETHS = 5, 10, 20
 CASES_FOR_TENTHS = 200
 CASES_FOR_TWENTIETHS = 600  # so that each has 30
-
-
-def _cases(e: Evidence) -> float:
-    return Design(e.predictions, e.weighting).cases
-
-
-MANY_POINTS = Needs("many point predictions", lambda e: POINT.is_met(e) and _cases(e) >= CASES_FOR_TWENTIETHS)
+MANY_POINTS = Needs(
+    "many point predictions", lambda e: POINT.is_met(e) and e.predictions.case_count >= CASES_FOR_TWENTIETHS
+)
 
 
 def _as_ranges(ordered: Ordered, count: int) -> CurveColumns:
@@ -101,7 +97,8 @@ def _calibration(e: Evidence, part: SomeRows, probability: Floats, happened: Row
 def _ranges_of_probability(e: Evidence) -> CurveColumns:
     if e.follow_up is not None:
         return ranges_of_risk(e)
-    return equal_shares(e, e.forecasts.probability, TENTHS if _cases(e) >= CASES_FOR_TENTHS else FIFTHS)
+    count = TENTHS if e.predictions.case_count >= CASES_FOR_TENTHS else FIFTHS
+    return equal_shares(e, e.forecasts.probability, count)
 
 
 @curve(TOP_LABEL, _ranges_of_probability, for_findings=True)

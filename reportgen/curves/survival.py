@@ -26,9 +26,7 @@ def _follow_up(e: Evidence) -> FollowUp:
 
 
 def _highest_risks(e: Evidence, groups: int) -> Floats:
-    """Of groups of about equal size. Tied risks stay together, so there may be fewer."""
-    ordered = Ordered.of(risks(e).copy(), _follow_up(e).weighting.mass)
-    return np.unique(np.r_[ordered.quantiles(np.arange(1, groups) / groups)[0], ordered.values[-1]])
+    return Ordered.of(risks(e).copy(), _follow_up(e).weighting.mass).ends_of_equal_shares(groups)
 
 
 def _risk_groups(e: Evidence, high: Floats) -> list[FollowUp | None]:

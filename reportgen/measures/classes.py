@@ -260,7 +260,7 @@ def _average_of_ratios(e: Evidence, terms: Floats, weights: Floats | Flags) -> E
     (Efron and Tibshirani 1993).
     """
     classes = np.count_nonzero(e.weighting.observed(e.class_mass))
-    cases = len(e.truth) if e.predictions.count is None else e.predictions.count.sum()
+    cases = e.predictions.case_count
     if classes / (2 * math.sqrt(cases)) > 1 / 4:
         return without_interval(average(terms, weights), "small_classes")
     return Estimate(average(terms, weights))

@@ -17,11 +17,6 @@ INDEPENDENT_CASES = Needs(
 A_QUEUE = Needs("a budget for each day, week or month", lambda e: e.watch.budget is not None and e.classifies)
 
 
-def _cases(e: Evidence) -> float:
-    count = e.predictions.count
-    return float(len(e.predictions) if count is None else count.sum())
-
-
 def _numbers(e: Evidence) -> Floats | None:
     return e.model.point if e.model.score is None else e.model.score
 
@@ -31,19 +26,23 @@ def _watched(e: Evidence) -> RowValues:
     return e.predicted if numbers is None else numbers
 
 
+def _binned(e: Evidence, cuts: Floats) -> Binned:
+    return Binned.of(_watched(e), cuts, e.weighting.mass, e.predictions.case_count)
+
+
 def as_reference(e: Evidence) -> Binned | None:
     """Scores and point predictions are cut at their deciles. Without those, each predicted class is a bin."""
     numbers = _numbers(e)
     if numbers is None and not e.classifies:
         return None
     cuts = np.arange(e.class_count - 1.0) if numbers is None else distinct_deciles(numbers, e.weighting.mass)
-    return Binned.of(_watched(e), cuts, e.weighting.mass, _cases(e))
+    return _binned(e, cuts)
 
 
 def beside_the_reference(e: Evidence) -> tuple[Binned, Binned]:
     reference = e.watch.reference
     assert reference is not None
-    return e.once("binned", lambda: Binned.of(_watched(e), reference.cuts, e.weighting.mass, _cases(e))), reference
+    return e.once("binned", lambda: _binned(e, reference.cuts)), reference
 
 
 def queues_of(e: Evidence) -> Queues:

@@ -48,7 +48,7 @@ class LeftOut:
 
     def share_beside(self, kept: Predictions) -> float:
         """The share of all cases that was left out."""
-        kept_cases = len(kept) if kept.count is None else float(kept.count.sum())
+        kept_cases = kept.case_count
         return self.cases / (self.cases + kept_cases)
 
     def drop(self, table: Table, gaps: Gaps) -> Table:

@@ -51,7 +51,7 @@ class Design:
 
     @cached_property
     def cases(self) -> float:
-        return float(len(self.rows) if self.rows.count is None else self.rows.count.sum())
+        return self.rows.case_count
 
     @cached_property
     def units(self) -> float:
